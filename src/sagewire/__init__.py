@@ -1,0 +1,1 @@
+"""Cited, streamed answers from your documents."""
