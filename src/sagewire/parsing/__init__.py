@@ -1,0 +1,5 @@
+"""Reading files into pages of text, in the form that `sagewire.core.segments` describes."""
+
+from sagewire.parsing.formats import FileParser
+
+__all__ = ["FileParser"]
