@@ -1,0 +1,59 @@
+"""JSON at msgspec's speed, which also survives the half characters that JavaScript lets through.
+
+A browser that cuts a string, or a model server that splits an emoji between two deltas, writes
+a lone surrogate such as "\\ud83d". msgspec refuses those, so the standard library takes over.
+"""
+
+import json
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+_ANY = msgspec.json.Decoder()
+_encode = msgspec.json.Encoder().encode
+
+
+def mend(text: str) -> str:
+    """Join surrogate pairs, and replace each lone surrogate with U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def to_json(value: object) -> bytes:
+    """Encode as JSON. A lone surrogate stays an escape, which a browser joins to its other half."""
+    try:
+        return _encode(value)
+    except UnicodeEncodeError:
+        return json.dumps(_finite(msgspec.to_builtins(value)), separators=(",", ":")).encode()
+
+
+def from_json(data: bytes | str) -> Any:
+    """Decode any JSON, or raise `ValueError`."""
+    return decode(_ANY, data)
+
+
+def decode(decoder: "msgspec.json.Decoder[T]", data: bytes | str) -> T:
+    """Decode JSON of the decoder's type, or raise `ValueError`."""
+    try:
+        try:
+            return decoder.decode(data)
+        except msgspec.ValidationError:
+            raise
+        except ValueError:
+            text = data if isinstance(data, str) else data.decode()
+            value: T = msgspec.convert(json.loads(text, parse_constant=_refuse), decoder.type)
+            return value
+    except RecursionError:
+        raise ValueError("JSON is nested too deeply") from None
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def _finite(value: object) -> object:
+    """NaN and the infinities as null, the way msgspec writes them."""
+    return json.loads(json.dumps(value), parse_constant=lambda _: None)
