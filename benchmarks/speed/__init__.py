@@ -1,0 +1,1 @@
+"""sagewire against its peers, side by side: `python -m benchmarks.speed`."""
