@@ -3,7 +3,15 @@
 from charset_normalizer import from_bytes
 
 from sagewire.core.errors import UnsupportedFormat
+from sagewire.core.text import clean_text
 from sagewire.parsing.reading import Reading
+
+# One code page for each script. Given several for Latin letters, charset-normalizer takes most
+# short Western text for Central European or Macintosh text.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949"),
+]
 
 
 def read(content: bytes) -> Reading:
@@ -11,9 +19,10 @@ def read(content: bytes) -> Reading:
 
 
 def decode(content: bytes) -> str:
-    match = from_bytes(content).best()
-    if match is None:
+    # Text that mentions `charset=latin-1` need not be in it, so such hints are not followed.
+    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or "\0" * 4 in str(match).rstrip("\0"):
         raise UnsupportedFormat(
             "The file is binary, or its encoding is unknown. If it is text, save it as UTF-8."
         )
-    return str(match)
+    return clean_text(str(match))

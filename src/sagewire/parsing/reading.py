@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+# The start of a line such as `Due date: 4 May`.
+LABELLED = re.compile(r"[^\W\d][\w.'’/#()-]*(?: [\w.'’/#()&-]+){0,3}(?:: |：)\S")
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -37,3 +40,9 @@ def fenced(code: str, language: str = "") -> str:
         return ""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return "\n".join([fence + language, code.strip("\n"), fence])
+
+
+def prose(text: str) -> str:
+    """Keep a paragraph that happens to start like a heading, a row or a fence from being one."""
+    # A word joiner has no width, so the paragraph is still quoted as it was written.
+    return f"\u2060{text}" if re.match(r"#{1,6}\s|```|~~~|\|.*\|$", text) else text

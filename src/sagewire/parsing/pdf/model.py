@@ -1,0 +1,147 @@
+"""What stands on a page. Positions are in points, on the upright page, and grow downwards."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+
+class Placed(Protocol):
+    @property
+    def left(self) -> float: ...
+    @property
+    def top(self) -> float: ...
+    @property
+    def right(self) -> float: ...
+    @property
+    def bottom(self) -> float: ...
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Style(NamedTuple):
+    """`fixed` type has letters of one width. `turns` are quarter turns from the page's text."""
+
+    size: float
+    bold: bool = False
+    italic: bool = False
+    fixed: bool = False
+    turns: int = 0
+
+
+@dataclass(slots=True)
+class Word:
+    """`order` is its place in the file, and `spaced` says that a space was written before it."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    style: Style
+    order: int
+    spaced: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A filled form field. The label of a `tick` box follows it; any other label comes first."""
+
+    box: Box
+    name: str
+    value: str
+    tick: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """One page as it is drawn. `rules` are its level and upright strokes."""
+
+    box: Box
+    words: list[Word]
+    rules: list[Box]
+    fields: list[Field]
+
+
+@dataclass(slots=True)
+class Span:
+    """Words on one baseline with no wide gap between them. One that is `alone` joins no other."""
+
+    words: list[Word]
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    style: Style
+    order: int
+    alone: bool = False
+
+
+@dataclass(slots=True)
+class Line:
+    """Spans on one baseline, from left to right."""
+
+    spans: list[Span]
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    style: Style
+    order: int
+
+
+@dataclass(slots=True)
+class Paragraph:
+    lines: list[Line]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+
+@dataclass(slots=True)
+class Table:
+    """The first `depth` rows name the columns. `marked` says that their type sets them apart."""
+
+    rows: list[list[str]]
+    depth: int
+    marked: bool
+    box: Box
+    order: int
+    titles: list[str] = field(default_factory=list)
+
+
+Block = Paragraph | Table
+
+# Chinese and Japanese, which put no space between words or at the end of a line.
+UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+BULLET = re.compile(r"[•◦▪▫■●○‣⁃∙·➢➤►▶✓❖\ue000-\uf8ff]\s*|[-–*o]\s+")
+NUMBERING = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\)|\(?(?:[a-z]|[ivx]{2,4})\)|[a-zQA]\.)(?:\s+|$)")
+
+
+def bounds(things: Sequence[Placed]) -> Box:
+    return Box(
+        min([thing.left for thing in things]),
+        min([thing.top for thing in things]),
+        max([thing.right for thing in things]),
+        max([thing.bottom for thing in things]),
+    )
+
+
+def level(one: Placed, other: Placed) -> bool:
+    """Whether the two stand on the same line of text."""
+    shared = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return shared > 0.45 * min(one.bottom - one.top, other.bottom - other.top)
+
+
+def overlap(one: Placed, other: Placed) -> float:
+    """The width that the two share. A negative one is the gap between them."""
+    return min(one.right, other.right) - max(one.left, other.left)

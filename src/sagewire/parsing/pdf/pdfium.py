@@ -1,0 +1,112 @@
+"""Opening a PDF with PDFium, and taking from each page its words, rules and form fields."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pypdfium2
+from pypdfium2 import raw
+
+from sagewire.core.errors import TooLarge, UnreadableDocument
+from sagewire.core.limits import MAX_PAGES
+from sagewire.parsing.pdf.drawing import rules_of
+from sagewire.parsing.pdf.glyphs import upright, words_of
+from sagewire.parsing.pdf.model import Box, Field, Sheet
+
+# PDFium allows one call at a time in a process, even on different documents.
+_LOCK = threading.Lock()
+_LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+_TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+
+
+def sheets(content: bytes) -> Iterator[Sheet | None]:
+    """Yield every page in order, with `None` for one that cannot be loaded."""
+    with _LOCK:
+        document = _open(content)
+    try:
+        with _LOCK:
+            count = len(document)
+            if count > MAX_PAGES:
+                raise TooLarge(
+                    f"The PDF has {count:,} pages, and at most {MAX_PAGES:,} are read. Split it."
+                )
+            document.init_forms()
+        for index in range(count):
+            with _LOCK:
+                sheet = _sheet(document, index)
+            yield sheet
+    finally:
+        with _LOCK:
+            document.close()
+
+
+def _open(content: bytes) -> Any:
+    try:
+        return pypdfium2.PdfDocument(bytes(content))
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in _LOCKED:
+            cause = "The PDF is locked with a password. Save an unlocked copy."
+        elif b"%PDF-" not in content[:1024]:
+            cause = "The file is not a PDF, despite its name."
+        else:
+            cause = "The PDF is corrupt or cut short. Save or download it again."
+        raise UnreadableDocument(cause) from error
+
+
+def _sheet(document: Any, index: int) -> Sheet | None:
+    try:
+        with closing(document[index]) as page, closing(page.get_textpage()) as text:
+            words, turns = words_of(text.raw)
+
+            def placed(rectangles: list[Any]) -> list[Box]:
+                boxes = upright(np.array(rectangles, float).reshape(-1, 4), turns)
+                return [Box(*box) for box in boxes.tolist()]
+
+            fields = [
+                Field(placed([rectangle])[0], *rest)
+                for rectangle, *rest in _fields(page, document.formenv)
+            ]
+            rules = placed(rules_of(page.raw)) if words else []
+            return Sheet(placed([page.get_bbox()])[0], words, rules, fields)
+    except pypdfium2.PdfiumError:
+        return None
+
+
+def _fields(page: Any, form: Any) -> Iterator[tuple[Any, ...]]:
+    """The rectangle, name and value of each field, and of text that was typed onto the page."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            name, value, tick = _entry(note, form)
+            at = raw.FS_RECTF()
+            hidden = raw.FPDFAnnot_GetFlags(note) & raw.FPDF_ANNOT_FLAG_HIDDEN
+            if value and not hidden and raw.FPDFAnnot_GetRect(note, at):
+                yield (at.left, at.bottom, at.right, at.top), name, value, tick
+        finally:
+            raw.FPDFPage_CloseAnnot(note)
+
+
+def _entry(note: Any, form: Any) -> tuple[str, str, bool]:
+    subtype = raw.FPDFAnnot_GetSubtype(note)
+    if subtype == raw.FPDF_ANNOT_FREETEXT:
+        return "", _string(raw.FPDFAnnot_GetStringValue, note, b"Contents"), False
+    if subtype != raw.FPDF_ANNOT_WIDGET or not form:
+        return "", "", False
+    name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
+    name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, note)
+    kind = raw.FPDFAnnot_GetFormFieldType(form, note)
+    if kind in _TICKS:
+        return name, "checked" if raw.FPDFAnnot_IsChecked(form, note) else "not checked", True
+    value = _string(raw.FPDFAnnot_GetFormFieldValue, form, note) if kind in _TYPED else ""
+    return name, value, False
+
+
+def _string(getter: Any, *arguments: Any) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    getter(*arguments, buffer, size)
+    return " ".join(bytes(buffer).decode("utf-16-le", "replace").replace("\0", " ").split())
