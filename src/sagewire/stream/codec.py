@@ -22,12 +22,16 @@ def mend(text: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def to_json(value: object) -> bytes:
-    """Encode as JSON. A lone surrogate stays an escape, which a browser joins to its other half."""
+def to_json(value: object, *, mended: bool = False) -> bytes:
+    """Encode as JSON. A lone surrogate stays an escape, which a browser joins to its other half.
+
+    Strict parsers refuse such an escape. For them, `mended` writes U+FFFD in its place.
+    """
     try:
         return _encode(value)
     except UnicodeEncodeError:
-        return json.dumps(_finite(msgspec.to_builtins(value)), separators=(",", ":")).encode()
+        plain = _finite(msgspec.to_builtins(value))
+        return mend(json.dumps(plain, ensure_ascii=not mended, separators=(",", ":"))).encode()
 
 
 def from_json(data: bytes | str) -> Any:

@@ -177,12 +177,14 @@ class Guard:
 def _checked(value: object) -> StreamEvent:
     """`value` as an event that can be encoded, or else the error that says it is none."""
     try:
-        plain = msgspec.to_builtins(without_replay(value) if isinstance(value, Tagged) else value)
-        event: StreamEvent = msgspec.convert(plain, StreamEvent)
+        if not isinstance(value, StreamEvent):
+            event: StreamEvent = msgspec.convert(msgspec.to_builtins(value), StreamEvent)
+            return event
+        msgspec.convert(msgspec.to_builtins(without_replay(value)), type(value))
     except (TypeError, ValueError, RecursionError) as error:
         log.error("A provider yielded a %s that is no valid event: %s", type(value).__name__, error)
         return Error("The provider sent an invalid event.", "invalid_reply")
-    return value if type(value) is type(event) and isinstance(value, type(event)) else event
+    return value
 
 
 async def guarded(
