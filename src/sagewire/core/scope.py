@@ -25,6 +25,7 @@ class Scope:
     filters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     paths: Sequence[str] | None = None
     groups: Sequence[str] | None = None
+    _ids: frozenset[str] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.namespace, str) or not self.namespace.strip():
@@ -32,6 +33,7 @@ class Scope:
         if clean_text(self.namespace) != self.namespace:
             raise InvalidInput(f"The namespace {self.namespace!r} has unprintable characters.")
         object.__setattr__(self, "filters", _checked_filters(self.filters))
+        object.__setattr__(self, "_ids", frozenset(self.filters.get("document_ids", ())))
         for name in ("paths", "groups"):
             if (names := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_names(names, name))
@@ -41,9 +43,8 @@ class Scope:
 
     def admits(self, reference: Reference) -> bool:
         """Whether a reference of this namespace passes every filter."""
-        ids = self.filters.get("document_ids")
         return (
-            (ids is None or reference.document_id in ids)
+            ("document_ids" not in self.filters or reference.document_id in self._ids)
             and (self.paths is None or not reference.path or is_under(reference.path, self.paths))
             and (
                 self.groups is None

@@ -1,0 +1,93 @@
+"""Turns a published model into a cached one: download, check, build the graph, write."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import onnx
+from filelock import FileLock
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from sagewire.core.errors import ModelUnavailable
+from sagewire.inference.graph import build_graph, build_probe, first_position
+from sagewire.inference.model_cache import Precision, Task
+
+_NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
+_OPTIONAL = ("sentence_bert_config.json", "1_Pooling/config.json")
+_ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+
+logger = logging.getLogger(__name__)
+
+
+def build_once(name: str, task: Task, precision: Precision, card: Path) -> None:
+    """Build the model into the card's folder, unless another process gets there first."""
+    folder = card.parent
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # One lock for all models keeps progress bars apart, and one model's weights in memory.
+    with FileLock(folder.parent / "building.lock"):
+        if card.exists():
+            return
+        source = Path(name) if Path(name).is_dir() else _download(name, task)
+        if missing := [file for file in _NEEDED if not (source / file).is_file()]:
+            raise ModelUnavailable(f"The {task} {name!r} has no {' or '.join(missing)}.")
+        try:
+            graph, window = _convert(source, task, precision)
+        except (KeyError, TypeError, ValueError, SafetensorError) as error:
+            raise ModelUnavailable(
+                f"{name!r} cannot be the {task}, which must be a BERT or RoBERTa model "
+                f"trained for that job ({type(error).__name__}: {error})."
+            ) from error
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        # Weights in a file of their own are mapped, not read, when the model loads.
+        onnx.save_model(
+            graph, folder / "model.onnx", save_as_external_data=True, location="weights"
+        )
+        onnx.save_model(build_probe(), folder / "probe.onnx")
+        shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+        with (source / "model.safetensors").open("rb") as weights:
+            fingerprint = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        draft = card.with_suffix(".draft")
+        draft.write_text(json.dumps({"window": window, "fingerprint": fingerprint}))
+        draft.replace(card)
+
+
+def _download(name: str, task: Task) -> Path:
+    if Path(name).is_absolute() or name.startswith((".", "~")):
+        raise ModelUnavailable(f"There is no folder {name!r} to load the {task} from.")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download
+
+    logger.info("Fetching the %s %s (once)", task, name)
+    try:
+        return Path(snapshot_download(name, allow_patterns=[*_NEEDED, *_OPTIONAL]))
+    except Exception as error:  # The hub's client, its transport and the disk each have their own.
+        cause = str(error).strip().partition("\n")[0][:120].rstrip(".")
+        raise ModelUnavailable(
+            f"Could not download the {task} {name!r} from huggingface.co ({cause}). Check the "
+            f"name and the connection and try again, or give a folder that holds it: --{task} PATH."
+        ) from error
+
+
+def _convert(source: Path, task: Task, precision: Precision) -> tuple[onnx.ModelProto, int]:
+    config = _settings(source / "config.json")
+    if config["model_type"] not in _ARCHITECTURES or config["hidden_act"] != "gelu":
+        raise ValueError(f"it is {config['model_type']} with {config['hidden_act']}")
+    if task == "reranker" and len(config["id2label"]) != 1:
+        raise ValueError("it gives no single score")
+    first_token = _settings(source / "1_Pooling/config.json").get("pooling_mode_cls_token")
+    head = {"embedder": "first" if first_token else "mean", "reranker": "score", "reader": "span"}
+    weights = load_file(source / "model.safetensors")
+    graph = build_graph(config, weights, head=head[task], int8=precision == "int8")
+    positions = config["max_position_embeddings"] - first_position(config)
+    trained = _settings(source / "sentence_bert_config.json").get("max_seq_length")
+    return graph, min(trained or positions, positions)
+
+
+def _settings(file: Path) -> Any:
+    return json.loads(file.read_bytes()) if file.is_file() else {}
