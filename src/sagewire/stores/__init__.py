@@ -1,0 +1,1 @@
+"""Where documents are kept, and the indexes that search them."""
