@@ -1,0 +1,22 @@
+"""A parser and a classifier for plain UTF-8."""
+
+from sagewire.core.documents import Document, Page, PageRoute, ParsedDocument, RawSource
+from sagewire.core.errors import UnreadableDocument
+
+
+class FakeParser:
+    """A form feed starts a new page."""
+
+    def parse(self, source: RawSource) -> ParsedDocument:
+        content = source.read()
+        try:
+            texts = content.decode("utf-8-sig").split("\f")
+        except UnicodeDecodeError as error:
+            raise UnreadableDocument("It is not UTF-8 text.") from error
+        pages = [Page(number, text) for number, text in enumerate(texts, 1)]
+        return ParsedDocument(Document.of(source.name, content), pages)
+
+
+class FakeClassifier:
+    def classify(self, page: Page) -> PageRoute:
+        return PageRoute.VISION if page.image and not page.text.strip() else PageRoute.TEXT

@@ -1,0 +1,1 @@
+"""Ingestion, retrieval, answering and citing, written against the ports alone."""
