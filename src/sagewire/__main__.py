@@ -1,0 +1,3 @@
+from sagewire.cli import main
+
+main()

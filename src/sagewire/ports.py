@@ -1,0 +1,41 @@
+"""The protocols that your own parsers, models and stores implement."""
+
+from sagewire.core.ports import (
+    Answerer,
+    Cache,
+    Chunker,
+    Contextualizer,
+    DocumentParser,
+    DocumentStore,
+    Embedder,
+    LexicalStore,
+    LLMClient,
+    PageClassifier,
+    QueryEmbedder,
+    QueryRewriter,
+    Reader,
+    Reranker,
+    Span,
+    Tracer,
+    VectorStore,
+)
+
+__all__ = [
+    "Answerer",
+    "Cache",
+    "Chunker",
+    "Contextualizer",
+    "DocumentParser",
+    "DocumentStore",
+    "Embedder",
+    "LLMClient",
+    "LexicalStore",
+    "PageClassifier",
+    "QueryEmbedder",
+    "QueryRewriter",
+    "Reader",
+    "Reranker",
+    "Span",
+    "Tracer",
+    "VectorStore",
+]

@@ -1,0 +1,28 @@
+"""The JSON shapes that the command line and the server share."""
+
+from typing import Any
+
+from sagewire.core.documents import Document, ScoredChunk
+
+
+def document_json(document: Document) -> dict[str, Any]:
+    return {
+        "id": document.id,
+        "source": document.source,
+        "pages": document.pages,
+        "chunks": document.chunks,
+        "metadata": dict(document.metadata),
+    }
+
+
+def result_json(result: ScoredChunk) -> dict[str, Any]:
+    chunk = result.chunk
+    return {
+        "document_id": chunk.document_id,
+        "source": chunk.source,
+        "page": chunk.page,
+        "text": chunk.text,
+        "score": result.score,
+        "start": chunk.start,
+        "end": chunk.end,
+    }
