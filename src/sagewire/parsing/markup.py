@@ -8,10 +8,11 @@ from html.parser import HTMLParser
 from sagewire.parsing.reading import fenced, heading, one_line, prose, table
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = _HEADINGS | frozenset(
-    "address article aside blockquote caption center dd details div dl dt figcaption figure footer "
-    "header hr li main nav ol p pre section summary table ul".split()
-)
+_BLOCKS = _HEADINGS | {
+    *("article", "aside", "blockquote", "center", "div", "footer", "header", "nav", "section"),
+    *("caption", "details", "figcaption", "figure", "hr", "p", "pre", "summary", "table"),
+    *("dd", "dl", "dt", "li", "ol", "ul"),
+}
 _NEED_NO_END = frozenset({"br", "dd", "dt", "hr", "img", "li", "p", "td", "th", "tr", "wbr"})
 _UNSEEN = frozenset({"script", "style", "template"})
 _END_TAG = re.compile(r"</([a-zA-Z][\w:.-]*)")

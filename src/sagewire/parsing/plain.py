@@ -20,7 +20,10 @@ def read(content: bytes) -> Reading:
 
 def decode(content: bytes) -> str:
     # Text that mentions `charset=latin-1` need not be in it, so such hints are not followed.
-    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # The stock threshold refuses UTF-16 text that is rich in punctuation.
+    match = from_bytes(
+        content, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" * 4 in str(match).rstrip("\0"):
         raise UnsupportedFormat(
             "The file is binary, or its encoding is unknown. If it is text, save it as UTF-8."

@@ -7,7 +7,7 @@ milliseconds. These keep it, and take pointers as plain integers.
 from ctypes import PYFUNCTYPE, c_double, c_int, c_size_t, c_uint, c_ulong, c_void_p, cast
 from typing import Any
 
-from pypdfium2 import raw
+from pypdfium2 import raw  # type: ignore[import-untyped]
 
 
 def address(pointer: Any) -> int:

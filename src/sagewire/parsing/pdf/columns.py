@@ -136,6 +136,8 @@ def _placed(line: Line, columns: Sequence[Box]) -> list[list[Span]]:
         ]
         if span.text in _CURRENCIES:
             touched = [i for i, box in enumerate(columns) if box.right > span.right][:1]
+        if touched[1:] and row[touched[0]]:
+            del touched[0]
         for index in touched or [max(range(len(row)), key=lambda i: overlap(span, columns[i]))]:
             row[index].append(span)
     return row

@@ -5,7 +5,7 @@ from ctypes import addressof, c_float, c_int
 from itertools import pairwise
 from typing import Any
 
-from pypdfium2 import PdfMatrix, raw
+from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
 
 from sagewire.parsing.pdf import calls
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pypdfium2 import raw
+from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from sagewire.parsing.pdf import calls
-from sagewire.parsing.pdf.model import RIGHT_TO_LEFT, Style, Word
+from sagewire.parsing.pdf.model import RIGHT_TO_LEFT, SLANTED, Style, Word
 
 _Floats = NDArray[np.float64]
 _Indexes = NDArray[np.intp]
@@ -34,7 +34,7 @@ _ITALIC = re.compile(rb"ital|obli|cmti|sfti|-it\b", re.I)
 def upright(boxes: _Floats, turns: int) -> _Floats:
     """Left, top, right and bottom of PDF rectangles, once text at `turns` runs left to right."""
     xs, ys = boxes[:, ::2], boxes[:, 1::2]
-    across, down = ((xs, -ys), (ys, xs), (-xs, ys), (-ys, -xs))[turns]
+    across, down = ((xs, -ys), (ys, xs), (-xs, ys), (-ys, -xs))[turns % 4]
     (x0, x1), (y0, y1) = across.T, down.T
     edges = np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)
     return np.stack(edges, 1)
@@ -49,9 +49,9 @@ def words_of(text_page: Any) -> tuple[list[Word], int]:
     rectangles = _rectangles(handle, indexes)
     styles, style_of = _styles(handle, indexes)
     directions = np.array([style.turns for style in styles])[style_of]
-    turns = int(np.bincount(directions).argmax())
+    turns = int(np.bincount(directions)[:SLANTED].argmax())
     along = np.empty_like(rectangles)
-    for direction in set(style.turns for style in styles):
+    for direction in {style.turns for style in styles}:
         along[directions == direction] = upright(rectangles[directions == direction], direction)
     heights = along[:, 3] - along[:, 1]
     styles = [_as_seen(style, heights[style_of == i], turns) for i, style in enumerate(styles)]
@@ -59,7 +59,8 @@ def words_of(text_page: Any) -> tuple[list[Word], int]:
     if RIGHT_TO_LEFT.search(text):
         text = _mend_ligatures(text, along)
 
-    breaks = spaced[1:] | _apart(along, sizes) | (np.diff(directions) != 0)
+    breaks = spaced[1:] | (np.diff(directions) != 0)
+    breaks |= _apart(along, sizes) & (directions[1:] != SLANTED)
     starts = np.flatnonzero(np.r_[True, breaks])
     boxes = upright(rectangles, turns)
     left, top = np.minimum.reduceat(boxes[:, :2], starts).T
@@ -127,6 +128,8 @@ def _styles(handle: int, indexes: _Indexes) -> tuple[list[Style], _Indexes]:
 
 def _as_seen(style: Style, heights: _Floats, turns: int) -> Style:
     """The style on the upright page. A bitmap font's stated size says nothing of its real one."""
+    if style.turns == SLANTED:
+        return style
     height = float(heights.max())
     size = style.size if style.size > height / 4 else round(height, 1)
     return style._replace(size=size, turns=(style.turns - turns) % 4)
@@ -136,6 +139,8 @@ def _as_seen(style: Style, heights: _Floats, turns: int) -> Style:
 def _style(font: bytes, size: float, a: float, b: float, c: float, d: float) -> Style:
     scale = abs(a * d - b * c) / (math.hypot(a, b) or 1)
     turns = (0 if a * size >= 0 else 2) if abs(a) >= abs(b) else (1 if b * size > 0 else 3)
+    if min(abs(a), abs(b)) > 0.25 * max(abs(a), abs(b)):
+        turns = SLANTED
     points = max(1.0, round(abs(size) * scale, 1))
     bold, italic, fixed = (bool(kind.search(font)) for kind in (_BOLD, _ITALIC, _FIXED))
     return Style(points, bold, italic, fixed, turns)

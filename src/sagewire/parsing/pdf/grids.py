@@ -1,7 +1,7 @@
 """Tables whose cells have drawn borders."""
 
-from bisect import bisect
-from collections import defaultdict
+from bisect import bisect, insort
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -103,6 +103,10 @@ class _Grid:
     def __init__(self, across: list[_Rule], down: list[_Rule]) -> None:
         self.across, self.down = across, down
         self.xs, self.ys = _edges(down, across), _edges(across, down)
+        # Under a heading that spans several columns, their borders may begin with no rule above.
+        for y, count in Counter(round(rule.start) for rule in down).items():
+            if count > 1 and all(abs(y - edge) > 2 * _SLACK for edge in self.ys):
+                insort(self.ys, y)
         self.box = Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
 
     def holds(self, word: Placed) -> bool:
@@ -164,13 +168,21 @@ def _lines(words: list[Word]) -> list[Line]:
     return [line_of(row) for row in rows_of(spans_of(words))]
 
 
+def _is_list(lines: Sequence[Line]) -> bool:
+    """Whether the lines are entries of their own: ragged, and not all broken for want of room."""
+    edge = max((line.right for line in lines), default=0)
+    roomy = sum(edge - line.right > line.style.size for line in lines)
+    early = sum(a.right + b.spans[0].words[0].right - b.left < edge for a, b in pairwise(lines))
+    return len(lines) > 3 and early > 0 and roomy > len(lines) / 2
+
+
 def _unstacked(lines: list[list[Line]], whole: list[Cell]) -> list[list[Cell]]:
-    """Part rows that share a pair of borders. A stack of figures beside labels gives them away."""
+    """Part rows that share a pair of borders, as a stack of figures or of short labels shows."""
     stacks = [held for held in lines if len(held) > 1]
     figures = [held for held in stacks if all(is_figure(line.text) for line in held)]
-    if len({id(held) for held in stacks}) < 2 or not figures:
+    bands = lines[0] if _is_list(lines[0]) else max(figures, key=len, default=[])
+    if len({id(held) for held in stacks}) < 2 or not bands:
         return [whole]
-    bands = max(figures, key=len)
     cuts = [above.bottom + min(0, below.top - above.bottom) / 2 for above, below in pairwise(bands)]
     rows = [list(whole) for _ in bands]
     for column, held in enumerate(lines):

@@ -126,10 +126,9 @@ def line_of(spans: list[Span]) -> Line:
     for index in reversed(range(1, len(spans))):
         if spans[index].text.startswith("…"):
             spans[index - 1 : index + 1] = [_span(spans[index - 1].words + spans[index].words)]
-    if (
-        len(spans) > 1
-        and BULLET.fullmatch(spans[0].text + " ")
-        or (len(spans) == 2 and NUMBERING.fullmatch(spans[0].text))
+    marker = spans[0].text + " "
+    if (spans[1:] and BULLET.fullmatch(marker)) or (
+        len(spans) == 2 and NUMBERING.fullmatch(marker)
     ):
         spans[:2] = [_span(spans[0].words + spans[1].words)]
     text = " ".join(span.text for span in spans)

@@ -24,6 +24,10 @@ class Box(NamedTuple):
     bottom: float
 
 
+# In place of a number of quarter turns: set at a slant, as a watermark or a stamp is.
+SLANTED = 4
+
+
 class Style(NamedTuple):
     """`fixed` type has letters of one width. `turns` are quarter turns from the page's text."""
 
@@ -124,7 +128,7 @@ Block = Paragraph | Table
 UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 BULLET = re.compile(r"[•◦▪▫■●○‣⁃∙·➢➤►▶✓❖\ue000-\uf8ff]\s*|[-–*o]\s+")
-NUMBERING = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\)|\(?(?:[a-z]|[ivx]{2,4})\)|[a-zQA]\.)(?:\s+|$)")
+NUMBERING = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\)|\(?(?:[a-z]|[ivx]{2,4})\)|[a-zQA]\.)\s+")
 
 
 def bounds(things: Sequence[Placed]) -> Box:

@@ -9,7 +9,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from sagewire.parsing.pdf.lines import lines_as_drawn, rows_of
-from sagewire.parsing.pdf.model import BULLET, UNSPACED, Box, Line, Table, bounds, level, overlap
+from sagewire.parsing.pdf.model import (
+    BULLET,
+    UNSPACED,
+    Box,
+    Line,
+    Span,
+    Table,
+    bounds,
+    level,
+    overlap,
+)
 
 Flow = list[Line]
 
@@ -20,8 +30,11 @@ def in_reading_order(
     lines: Sequence[Line], tables: Sequence[Table], page: Box
 ) -> list[Flow | Table]:
     """The tables, and the lines in runs that each go down one column."""
-    flows = _flows(lines)
-    parts: list[Flow | Table] = [*_regrouped(flows), *tables]
+    flows = _flows(sorted(lines, key=lambda line: line.style.turns != 0))
+    parts: list[Flow | Table] = [
+        *(_regrouped(flows) if len(flows) <= _MOST_FLOWS else flows),
+        *tables,
+    ]
     parts.sort(key=lambda part: part.order if isinstance(part, Table) else part[0].order)
     return _top_down(parts, page) if 1 < len(parts) <= _MOST_FLOWS else parts
 
@@ -45,6 +58,9 @@ def _follows(flow: Flow, line: Line) -> bool:
         return True
     if line.bottom <= last.bottom:
         return False
+    # A table's first label stands to the left of the names over its figures.
+    if len(last.spans) > 1 and line.right < last.left and line.top - last.bottom < size:
+        return True
     reach = 3 if len(line.spans) > 1 else 2
     return line.top - last.bottom < reach * size and any(overlap(x, line) > 0 for x in flow[-3:])
 
@@ -69,10 +85,11 @@ def _is_scrap(flow: Flow) -> bool:
     if any(line.style.turns or BULLET.match(line.text) for line in flow):
         return False
     spans = [span for line in flow for span in line.spans]
-    long = sum(
-        len(s.text) > 24 and len(s.words) > 3 or len(UNSPACED.findall(s.text)) > 12 for s in spans
-    )
-    return long < 0.3 * len(spans)
+    return sum(map(_is_long, spans)) < 0.3 * len(spans)
+
+
+def _is_long(span: Span) -> bool:
+    return len(span.text) + len(UNSPACED.findall(span.text)) > (24 if span.words[3:] else 32)
 
 
 def _top_down(parts: list[Flow | Table], page: Box) -> list[Flow | Table]:

@@ -1,13 +1,14 @@
 """Opening a PDF with PDFium, and taking from each page its words, rules and form fields."""
 
 import ctypes
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
 import numpy as np
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from sagewire.core.errors import TooLarge, UnreadableDocument
@@ -21,6 +22,9 @@ _LOCK = threading.Lock()
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+
+# pypdfium2 logs advice on rebuilding itself whenever a form also has an XFA version.
+logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 
 def sheets(content: bytes) -> Iterator[Sheet | None]:
@@ -101,8 +105,10 @@ def _entry(note: Any, form: Any) -> tuple[str, str, bool]:
     kind = raw.FPDFAnnot_GetFormFieldType(form, note)
     if kind in _TICKS:
         return name, "checked" if raw.FPDFAnnot_IsChecked(form, note) else "not checked", True
-    value = _string(raw.FPDFAnnot_GetFormFieldValue, form, note) if kind in _TYPED else ""
-    return name, value, False
+    masked = raw.FPDFAnnot_GetFormFieldFlags(form, note) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
+    if kind not in _TYPED or masked:
+        return "", "", False
+    return name, _string(raw.FPDFAnnot_GetFormFieldValue, form, note), False
 
 
 def _string(getter: Any, *arguments: Any) -> str:

@@ -31,12 +31,14 @@ def body_size(blocks: Iterable[Block]) -> float:
 class Writer:
     def __init__(self, pages: Sequence[Sequence[Block]], body: float) -> None:
         paragraphs = [b for blocks in pages for b in blocks if isinstance(b, Paragraph)]
-        whole_words = (re.sub(r"\S+-\n\S+", "", p.text) for p in paragraphs)
+        whole_words = (re.sub(r"(?<!\S)\S+-\n\S+", "", p.text) for p in paragraphs)
         self._vocabulary = set(_WORD.findall(" ".join(set(" ".join(whole_words).lower().split()))))
         fixed = [line.style.fixed for paragraph in paragraphs for line in paragraph.lines]
         self._typewritten = sum(fixed) > 0.6 * len(fixed)
         self._headings = {id(p): p for blocks in pages for p in _headings(blocks, body)}
-        self._sizes = sorted({_size(p) for p in self._headings.values()}, reverse=True)
+        # Sizes that occur once, as on a cover, would use up the six levels.
+        sizes = Counter(map(_size, self._headings.values()))
+        self._sizes = [n for n in sizes if sizes[n] > 1 or n == max(sizes) or len(sizes) < 5]
 
     def page(self, blocks: Sequence[Block]) -> str:
         texts = []
@@ -62,7 +64,7 @@ class Writer:
     def _paragraph(self, block: Paragraph) -> str:
         text = self._unwrapped(block.text)
         if id(block) in self._headings:
-            return heading(min(6, self._sizes.index(_size(block)) + 1), text)
+            return heading(min(6, 1 + sum(size > _size(block) for size in self._sizes)), text)
         bullet = BULLET.match(text)
         if bullet and bullet.end() < len(text):
             return f"- {text[bullet.end() :]}"
@@ -112,7 +114,7 @@ def _headings(blocks: Sequence[Block], body: float) -> Iterator[Paragraph]:
         style = block.lines[0].style
         after = following.lines[0].style if isinstance(following, Paragraph) else None
         stressed = all(line.style.bold for line in block.lines) or (
-            style.italic and len(block.lines) == 1 and after is not None and not after.italic
+            style.italic and len(block.text) < 60 and after is not None and not after.italic
         )
         if style.size >= 1.15 * body or (
             stressed and style.size >= 0.95 * body and following and not LABELLED.match(block.text)

@@ -1,0 +1,91 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+from sagewire.core.documents import Document, RawSource
+from sagewire.core.errors import UnreadableDocument, UnsupportedFormat
+from sagewire.parsing import FileParser
+from tests.parsing.files import Pdf, parse, text_of
+
+CHINESE = "员工每年享有二十天带薪年假，须提前两周向主管申请。"
+
+
+@pytest.mark.parametrize("name", ["a.txt", "A.TXT", "a.rst", "a.log", "LICENSE", "v1.2/README"])
+def test_plain_text_stays_as_it_is(name):
+    FileParser().check(name)
+    assert text_of(name, "Title\n=====\n\n  **kept**  \n") == "Title\n=====\n\n  **kept**  \n"
+
+
+def test_the_suffix_chooses_the_format_and_the_media_type_stands_in():
+    def read(name, media_type):
+        return parse(name, "**a** word", media_type=media_type).pages[0].text
+
+    assert read("a.MD", "text/plain") == "a word"
+    assert read("upload", "Text/Markdown; charset=utf-8") == "a word"
+    assert parse("blob.bin", Pdf().lines(["Hi"]).bytes(), media_type="application/pdf").pages
+
+
+def test_a_path_is_read_and_identified_by_its_content(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"one\r\ntwo")
+    parsed = FileParser().parse(RawSource("a.txt", path=str(tmp_path / "a.txt")))
+
+    assert parsed.document == Document.of("a.txt", b"one\r\ntwo")
+    assert parsed.pages[0].text == "one\ntwo"
+
+
+def test_an_unknown_suffix_is_refused_unopened_with_what_is_read():
+    with pytest.raises(UnsupportedFormat, match=r"\.exe files.*PDF.*Markdown.*plain text"):
+        FileParser().check("absent/setup.exe")
+
+
+@pytest.mark.parametrize(
+    "content", [random.Random(1).randbytes(4000), b"a" + bytes(499) + b"ustar"]
+)
+def test_binary_content_is_not_taken_for_text(content):
+    with pytest.raises(UnsupportedFormat, match="binary"):
+        parse("README", content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [("a.pdf", b"", "empty"), ("a.txt", b" \n", "No text"), ("a.md", b"<!-- x -->", "No text")],
+)
+def test_a_file_without_text_is_refused_with_the_cause_alone(name, content, cause):
+    with pytest.raises(UnreadableDocument, match=cause) as refusal:
+        parse(name, content)
+    assert name not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((CHINESE, e) for e in ("gbk", "utf-16", "utf-8-sig", "utf-16-le", "utf-32")),
+        *(("Café – 3 €", e) for e in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le")),
+        ("The naïve résumé costs £20.", "cp1252"),
+        ("Café prices rose by 5% – that’s €3.", "cp1252"),
+        ("El niño comió piña en España.", "cp1252"),
+        ("Сотрудники получают двадцать дней отпуска в год.", "cp1251"),
+        ("従業員は毎年二十日の有給休暇を取得できます。", "cp932"),
+        ("Use coding: latin-1 for a café", "utf-8"),
+    ],
+)
+def test_text_reads_the_same_in_any_encoding(name, text, encoding):
+    assert text_of(name, text.encode(encoding)) == text
+
+
+def test_a_format_loads_its_libraries_only_when_it_is_read():
+    program = """
+import sys
+from sagewire.core.documents import RawSource
+from sagewire.parsing import FileParser
+heavy = {"pypdfium2", "markdown_it", "charset_normalizer", "yaml"}
+FileParser().check("a.pdf")
+print(*heavy & set(sys.modules))
+FileParser().parse(RawSource("a.txt", b"Hello"))
+print(*heavy & set(sys.modules))
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.splitlines() == ["", "charset_normalizer"]

@@ -1,0 +1,109 @@
+import pytest
+
+from tests.parsing.files import Pdf
+
+HEADER = ["Item", "Origin", "Cost"]
+ROWS = [["Tea", "India", "3"], ["Plum jam", "Kent", "4.50"], ["Oat cakes", "Fife", "12"]]
+
+
+def piped(header, *rows):
+    lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+@pytest.mark.parametrize(
+    "borders", ["ALL", "NONE", "INTERNAL", "MINIMAL", "HORIZONTAL_LINES", "NO_HORIZONTAL_LINES"]
+)
+@pytest.mark.parametrize("align", ["LEFT", "CENTER", "RIGHT"])
+def test_a_table_is_read_with_any_borders(borders, align):
+    pdf = Pdf()
+    with pdf.table([HEADER, *ROWS], borders_layout=borders, text_align=align):
+        pass
+    assert pdf.blocks() == [piped(HEADER, *ROWS)]
+
+
+@pytest.mark.parametrize("borders", ["ALL", "NONE"])
+def test_a_table_that_continues_gets_its_header_again(borders):
+    pdf = Pdf()
+    rows = [[str(n), f"Part {n}", "In stock"] for n in range(1, 100)]
+    with pdf.table([HEADER, *rows], borders_layout=borders, repeat_headings=0):
+        pass
+    pages = [text.splitlines() for text in pdf.texts()]
+
+    assert [lines[0] for lines in pages] == ["| Item | Origin | Cost |"] * 3
+    assert [line for lines in pages for line in lines[2:]] == piped(HEADER, *rows).splitlines()[2:]
+
+
+def test_a_new_table_on_the_next_page_keeps_its_own_header():
+    pdf = Pdf().rows([HEADER], y=136, style="B").rows(ROWS)
+    pdf.add_page()
+    pdf.rows([["Gift", "From", "Worth"]], y=136, style="B").rows(ROWS)
+    assert pdf.texts()[1] == piped(["Gift", "From", "Worth"], *ROWS)
+
+
+def test_merged_cells_are_spelled_out_and_header_rows_become_one():
+    pdf = Pdf()
+    with pdf.table(num_heading_rows=2) as table:
+        top = table.row()
+        top.cell("Shop", rowspan=2)
+        top.cell("Sales", colspan=2)
+        table.row(["2023", "2024"])
+        first = table.row()
+        first.cell("York", rowspan=2)
+        first.cell("1")
+        first.cell("2")
+        table.row(["3", "4"])
+    assert pdf.blocks() == [
+        piped(["Shop", "Sales 2023", "Sales 2024"], ["York", "1", "2"], ["York", "3", "4"])
+    ]
+
+
+def test_a_wrapped_cell_and_a_wrapped_header_are_put_together():
+    pdf = Pdf().rows([["Item", "Place of", "Cost"], ["", "origin", "(GBP)"]], y=122, style="B")
+    pdf.rows([["Tea", "Assam and", "3"], ["", "Darjeeling"], ["Jam", "Kent", "4"]])
+    assert pdf.blocks() == [
+        piped(
+            ["Item", "Place of origin", "Cost (GBP)"],
+            ["Tea", "Assam and Darjeeling", "3"],
+            ["Jam", "Kent", "4"],
+        )
+    ]
+
+
+def test_a_table_drawn_column_by_column_is_read_by_rows():
+    pdf = Pdf()
+    for x, column in zip((50, 200, 300), zip(HEADER, *ROWS, strict=True), strict=True):
+        pdf.lines(column, x)
+    assert pdf.blocks() == [piped(HEADER, *ROWS)]
+
+
+def test_a_statement_keeps_its_sections_and_currency_signs():
+    pdf = Pdf().rows([["", "2024", "2023"]], xs=(50, 330, 430), y=136)
+    rows = [
+        ["Revenue:"],
+        ["Products", "$", "1,200", "$", "900"],
+        ["Services", "", "300", "", "(20)"],
+    ]
+    pdf.rows(rows, xs=(50, 300, 330, 400, 430))
+    assert pdf.blocks() == [
+        piped(
+            ["", "2024", "2023"],
+            ["Revenue:", "", ""],
+            ["Products", "$ 1,200", "$ 900"],
+            ["Services", "300", "(20)"],
+        )
+    ]
+
+
+def test_labels_and_values_are_all_rows():
+    rows = [["Customer", "Acme Ltd"], ["Terms", "Thirty days"], ["Status", "Paid"]]
+    assert Pdf().rows(rows).blocks() == [piped(["", ""], *rows)]
+
+
+def test_text_around_a_table_stays_outside_it():
+    before, after = (
+        "These are the prices that apply from May until further notice.",
+        "Prices include tax.",
+    )
+    pdf = Pdf().lines([before], y=130).rows([HEADER, *ROWS]).lines([after], y=212)
+    assert pdf.blocks() == [before, piped(HEADER, *ROWS), after]

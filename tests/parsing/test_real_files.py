@@ -1,0 +1,55 @@
+import json
+import unicodedata
+from functools import cache
+
+import pytest
+
+from sagewire.core.errors import UnreadableDocument
+from sagewire.core.segments import Kind, segment, spell_row
+from tests.outside import SHARED, needs_shared
+from tests.parsing.files import parse
+
+pytestmark = needs_shared
+
+INDEX = SHARED / "data/documents.jsonl"
+LINES = INDEX.read_text("utf-8").splitlines() if INDEX.exists() else []
+LABELS = [x for x in map(json.loads, LINES) if x["file"].endswith((".pdf", ".md", ".txt"))]
+
+
+@cache
+def pages_of(name):
+    return parse(name, (SHARED / "data/documents" / name).read_bytes()).pages
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+@pytest.mark.parametrize("label", LABELS, ids=lambda label: label["file"])
+def test_a_labelled_phrase_is_on_its_page_or_the_file_is_refused(label):
+    if "password" in label or "needs_ocr" in label:
+        with pytest.raises(UnreadableDocument, match="password" if "password" in label else "OCR"):
+            pages_of(label["file"])
+        return
+    text = pages_of(label["file"])[(label["page"] or 1) - 1].text
+
+    assert letters(label["phrase"]) in letters(text)
+    assert any(letters(label["answer"]) in letters(text[s.start : s.end]) for s in segment(text))
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "row", "reading"),
+    [
+        ("pdf-rotated-table-nics.pdf", 1, "Alabama", "; Handgun: 23,022;"),
+        ("pdf-rotated-table-nics.pdf", 1, "Alabama", "; Redemption Handgun: 2,179;"),
+        ("pdf-table-bordered-warn-report.pdf", 2, "Minno", "; No. Of: 255;"),
+        ("pdf-table-borderless-inventory.pdf", 2, "SKU-9201", "; Unit Cost: $32.50;"),
+        ("pdf-google-docs-export.pdf", 1, "Currency", "; Austria: EUR"),
+    ],
+)
+def test_a_cell_is_read_under_its_column(name, page, row, reading):
+    text = pages_of(name)[page - 1].text
+    pieces = [(piece.kind, text[piece.start : piece.end]) for piece in segment(text)]
+    columns = next(words for kind, words in pieces if kind is Kind.COLUMNS)
+    found = next(words for kind, words in pieces if kind is Kind.ROW and row in words)
+    assert reading in spell_row(found, columns)
