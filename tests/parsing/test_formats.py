@@ -18,6 +18,10 @@ def test_plain_text_stays_as_it_is(name):
     assert text_of(name, "Title\n=====\n\n  **kept**  \n") == "Title\n=====\n\n  **kept**  \n"
 
 
+def test_a_log_loses_its_terminal_colours():
+    assert text_of("a.log", "\x1b[1;31mERROR\x1b[0m the disk is full") == "ERROR the disk is full"
+
+
 def test_the_suffix_chooses_the_format_and_the_media_type_stands_in():
     def read(name, media_type):
         return parse(name, "**a** word", media_type=media_type).pages[0].text

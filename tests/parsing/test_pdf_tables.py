@@ -1,6 +1,6 @@
 import pytest
 
-from tests.parsing.files import Pdf
+from tests.parsing.files import Pdf, raw_pdf, raw_stream, text_of
 
 HEADER = ["Item", "Origin", "Cost"]
 ROWS = [["Tea", "India", "3"], ["Plum jam", "Kent", "4.50"], ["Oat cakes", "Fife", "12"]]
@@ -93,6 +93,19 @@ def test_a_statement_keeps_its_sections_and_currency_signs():
             ["Services", "300", "(20)"],
         )
     ]
+
+
+def test_borders_are_found_inside_an_embedded_form():
+    drawing = (
+        "0 0 40 20 re 40 0 40 20 re S 0 10 m 80 10 l S"
+        " BT /F 4 Tf 2 13 Td (Item) Tj 40 0 Td (Cost) Tj 0 -10 Td (3) Tj -40 0 Td (Tea) Tj ET"
+    )
+    form = (
+        "<</Subtype/Form/BBox[0 0 99 99]/Resources<</Font<</F 5 0 R>>>>" + raw_stream(drawing)[2:]
+    )
+    content = raw_pdf("2 0 0 2 100 500 cm /X Do", objects=[form])
+    content = content.replace(b"/Resources<<", b"/Resources<</XObject<</X 7 0 R>>", 1)
+    assert text_of("a.pdf", content) == piped(["Item", "Cost"], ["Tea", "3"])
 
 
 def test_labels_and_values_are_all_rows():

@@ -1,5 +1,7 @@
 """Plain text, in whatever encoding it was saved."""
 
+import re
+
 from charset_normalizer import from_bytes
 
 from sagewire.core.errors import UnsupportedFormat
@@ -12,6 +14,7 @@ _ENCODINGS = [
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
     *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949"),
 ]
+_TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 def read(content: bytes) -> Reading:
@@ -28,4 +31,4 @@ def decode(content: bytes) -> str:
         raise UnsupportedFormat(
             "The file is binary, or its encoding is unknown. If it is text, save it as UTF-8."
         )
-    return clean_text(str(match))
+    return clean_text(_TERMINAL_COLOURS.sub("", str(match)))

@@ -1,7 +1,7 @@
 """Finding the straight strokes on a page, of which a table's borders are made."""
 
 from collections.abc import Iterable, Iterator
-from ctypes import addressof, c_float, c_int
+from ctypes import addressof, c_float, c_int, sizeof
 from itertools import pairwise
 from typing import Any
 
@@ -22,33 +22,49 @@ def rules_of(page: Any) -> list[Rectangle]:
     count, handle = raw.FPDFPage_CountObjects(page), calls.address(page)
     if count > _MOST_OBJECTS:
         return []
-    return list(_rules((calls.page_object(handle, i) for i in range(count)), PdfMatrix()))
+    return list(_rules((calls.page_object(handle, i) for i in range(count)), None))
 
 
 def _rules(objects: Iterable[int], outer: Any) -> Iterator[Rectangle]:
+    """`outer` places the objects of an embedded form on the page, and is `None` for the page's."""
+    edges = (c_float * 4)()
+    slots = range(addressof(edges), addressof(edges) + sizeof(edges), sizeof(c_float))
     for item in objects:
         kind = calls.object_type(item)
         if kind == raw.FPDF_PAGEOBJ_FORM and (count := calls.form_length(item)) <= _MOST_OBJECTS:
-            members = [calls.form_object(item, i) for i in range(count)]
-            yield from _rules(members, _matrix(item).multiply(outer))
-        elif kind == raw.FPDF_PAGEOBJ_PATH and (outlines := _outlines(item)):
-            filled, stroked = c_int(), c_int()
-            calls.path_mode(item, addressof(filled), addressof(stroked))
-            place = _matrix(item).multiply(outer).on_point
-            for outline in outlines:
-                points = [place(*point) for point in outline]
-                # Word processors draw a border as a thin filled rectangle.
-                for piece in pairwise(points) if stroked.value else [points]:
-                    xs, ys = zip(*piece, strict=True)
-                    left, bottom, right, top = min(xs), min(ys), max(xs), max(ys)
-                    if (right - left <= _THICKEST_RULE) != (top - bottom <= _THICKEST_RULE):
-                        yield left, bottom, right, top
+            yield from _rules(
+                [calls.form_object(item, i) for i in range(count)], _matrix(item, outer)
+            )
+        elif kind == raw.FPDF_PAGEOBJ_PATH and calls.object_bounds(item, *slots):
+            box = outer.on_rect(*edges) if outer else tuple(edges)
+            thin = min(box[2] - box[0], box[3] - box[1]) <= _THICKEST_RULE
+            yield from filter(_is_rule, [box] if thin else _pieces(item, outer))
 
 
-def _matrix(item: int) -> Any:
+def _is_rule(box: Rectangle) -> bool:
+    left, bottom, right, top = box
+    return (right - left <= _THICKEST_RULE) != (top - bottom <= _THICKEST_RULE)
+
+
+def _pieces(path: int, outer: Any) -> Iterator[Rectangle]:
+    """Each side of a stroked path, or each part of a filled one, which may be a thin bar."""
+    outlines = _outlines(path)
+    if not outlines:
+        return
+    filled, stroked = c_int(), c_int()
+    calls.path_mode(path, addressof(filled), addressof(stroked))
+    place = _matrix(path, outer).on_point
+    for outline in outlines:
+        points = [place(*point) for point in outline]
+        for piece in pairwise(points) if stroked.value else [points]:
+            xs, ys = zip(*piece, strict=True)
+            yield min(xs), min(ys), max(xs), max(ys)
+
+
+def _matrix(item: int, outer: Any) -> Any:
     values = (c_float * 6)()
     calls.object_matrix(item, values)
-    return PdfMatrix(*values)
+    return PdfMatrix(*values).multiply(outer) if outer else PdfMatrix(*values)
 
 
 def _outlines(path: int) -> list[list[_Point]]:

@@ -21,7 +21,7 @@ def with_values(spans: list[Span], fields: Sequence[Field]) -> list[Span]:
             text = f"{field.name}: {field.value}" if field.name else field.value
             style = Style(spans[-1].style.size if spans else 10.0)
             word = Word(text, *field.box, style, spans[-1].order + 1 if spans else 0)
-            spans.append(Span([word], text, *field.box, style, word.order, alone=True))
+            spans.append(Span(text, *field.box, style, word.order, [word], alone=True))
     return spans
 
 

@@ -13,13 +13,14 @@ from sagewire.parsing.pdf.model import (
     Line,
     Span,
     Style,
+    Text,
     Word,
     bounds,
     level,
     overlap,
 )
 
-_Text = TypeVar("_Text", Word, Span, Line)
+_Text = TypeVar("_Text", bound=Text)
 
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _EXPONENT = re.compile(r"[-−]?[0-9]{1,3}")
@@ -55,11 +56,14 @@ def _adjoins(run: list[Word], word: Word) -> bool:
 
 
 def _span(words: list[Word]) -> Span:
+    if len(words) == 1 and words[0].text.isalnum():
+        (w,) = words
+        return Span(w.text, w.left, w.top, w.right, w.bottom, w.style, w.order, words)
     text = _spelled(words)
     if RIGHT_TO_LEFT.search(text):
         text = _BEFORE_VOWEL.sub("", " ".join(word.text for word in _in_reading_order(words)))
     text = _LEADER.sub(" … ", text).strip()
-    return Span(words, text, *bounds(words), _style(words), words[0].order)
+    return Span(text, *bounds(words), _style(words), words[0].order, words)
 
 
 def _spelled(words: list[Word]) -> str:
@@ -85,7 +89,7 @@ def _both_unspaced(before: str, after: str) -> bool:
     return after >= "\u2e80" and bool(UNSPACED.match(after) and UNSPACED.match(before[-1]))
 
 
-def _style(parts: Sequence[Word | Span]) -> Style:
+def _style(parts: Sequence[Text]) -> Style:
     """The usual size, and the emphasis that all the parts with letters in them share."""
     first = parts[0].style
     if all(part.style == first for part in parts):
@@ -121,7 +125,7 @@ def _in_reading_order(parts: Sequence[_Text]) -> list[_Text]:
 def line_of(spans: list[Span]) -> Line:
     if len(spans) == 1:
         (s,) = spans
-        return Line(spans, s.text, s.left, s.top, s.right, s.bottom, s.style, s.order)
+        return Line(s.text, s.left, s.top, s.right, s.bottom, s.style, s.order, spans)
     spans = sorted(spans, key=lambda span: span.left)
     for index in reversed(range(1, len(spans))):
         if spans[index].text.startswith("…"):
@@ -134,7 +138,7 @@ def line_of(spans: list[Span]) -> Line:
     text = " ".join(span.text for span in spans)
     if RIGHT_TO_LEFT.search(text):
         text = " ".join(span.text for span in _in_reading_order(spans))
-    return Line(spans, text, *bounds(spans), _style(spans), min(span.order for span in spans))
+    return Line(text, *bounds(spans), _style(spans), min(span.order for span in spans), spans)
 
 
 def lines_as_drawn(spans: Iterable[Span]) -> list[Line]:

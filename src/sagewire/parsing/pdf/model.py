@@ -39,8 +39,8 @@ class Style(NamedTuple):
 
 
 @dataclass(slots=True)
-class Word:
-    """`order` is its place in the file, and `spaced` says that a space was written before it."""
+class Text:
+    """`order` is its place in the sequence in which the file draws its text."""
 
     text: str
     left: float
@@ -49,6 +49,12 @@ class Word:
     bottom: float
     style: Style
     order: int
+
+
+@dataclass(slots=True)
+class Word(Text):
+    """`spaced` says that a space was written before it."""
+
     spaced: bool = True
 
 
@@ -73,32 +79,18 @@ class Sheet:
 
 
 @dataclass(slots=True)
-class Span:
+class Span(Text):
     """Words on one baseline with no wide gap between them. One that is `alone` joins no other."""
 
     words: list[Word]
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    style: Style
-    order: int
     alone: bool = False
 
 
 @dataclass(slots=True)
-class Line:
+class Line(Text):
     """Spans on one baseline, from left to right."""
 
     spans: list[Span]
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    style: Style
-    order: int
 
 
 @dataclass(slots=True)

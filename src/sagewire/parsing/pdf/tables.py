@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
 
-from sagewire.parsing.pdf.model import Box, Line, Span, Table
+from sagewire.parsing.pdf.model import Box, Table, Text
 
 _FIGURE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/%)$€£¥*–-]*")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?")
@@ -21,7 +21,7 @@ class Cell:
     bold: bool = False
 
     @classmethod
-    def of(cls, parts: Sequence[Line | Span]) -> Self:
+    def of(cls, parts: Sequence[Text]) -> Self:
         bold = bool(parts) and all(part.style.bold for part in parts)
         return cls("\n".join(part.text for part in parts), bold)
 
