@@ -39,7 +39,7 @@ def write_corpus(folder: Path, leave_out: Collection[str] = ()) -> None:
 
 
 def questions(part: Literal["calibration", "held-out"]) -> list[Question]:
-    """The questions of every third paragraph, for calibration, or of all the others."""
+    """The questions of the first nine articles, for calibration, or of the other ten."""
     calibration = {"calibration": True, "held-out": False}[part]
     return [
         Question(
@@ -47,9 +47,9 @@ def questions(part: Literal["calibration", "held-out"]) -> list[Question]:
             tuple(dict.fromkeys(answer["text"] for answer in asked["answers"])),
             title,
         )
-        for title, paragraphs in _paragraphs().items()
-        for index, paragraph in enumerate(paragraphs)
-        if (index % 3 == 0) == calibration
+        for index, (title, paragraphs) in enumerate(_paragraphs().items())
+        if (index < 9) == calibration
+        for paragraph in paragraphs
         for asked in paragraph["qas"]
     ]
 
