@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from benchmarks import squad
-from benchmarks.speed import answering, ingestion, report
+from benchmarks.speed import answering, ingestion, interference, report
 from benchmarks.speed.workload import FULL, QUICK, WORK, Workload
 
 BENCHMARKS = {
@@ -25,13 +25,17 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     if not squad.SQUAD.exists():
         raise click.ClickException(f"{squad.SQUAD} is missing: see benchmarks/README.md.")
     WORK.mkdir(exist_ok=True)
-    comparisons = []
+    comparisons, shares = [], {}
     with tempfile.TemporaryDirectory(dir=WORK) as root:
         work = Workload(Path(root), QUICK if quick else FULL)
         for name in names or BENCHMARKS:
             click.echo(f"Measuring {name}", err=True)
+            start = interference.CpuSeconds.now()
             comparisons += BENCHMARKS[name](work)
-    click.echo(f"{report.table(comparisons)}\n\n{report.conditions()}")
+            shares[name] = interference.CpuSeconds.now().others_share_since(start)
+    click.echo(
+        "\n\n".join([report.table(comparisons), report.conditions(), interference.note(shares)])
+    )
     if quick:
         click.echo("\nA quick run is too small for its figures to mean anything.")
 

@@ -38,7 +38,8 @@ class Workload:
     def __init__(self, root: Path, size: Size) -> None:
         self.root, self.size = root, size
         self.articles, self.mixed, self.warm_up = root / "articles", root / "mixed", root / "small"
-        titles = squad.articles()[: size.articles]
+        # The held-out articles come last.
+        titles = squad.articles()[::-1][: size.articles]
         for folder in self.articles, self.mixed:
             squad.write_corpus(folder, leave_out=set(squad.articles()) - set(titles))
         readable = [

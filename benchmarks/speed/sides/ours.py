@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import time
+from pathlib import Path
 
 from benchmarks.speed.sides import FIRST_SEARCH, questions, reply
 from sagewire import RagSage, Scope
@@ -15,7 +16,11 @@ async def ingest(sage: RagSage, warm_up: str, folder: str) -> None:
         start = time.perf_counter()
         await sage.sync(path, scope)
         await sage.search(FIRST_SEARCH, scope, k=5)
-    reply(time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    stored = {Path(document.source).name for document in await sage.documents(SCOPE)}
+    if skipped := {file.name for file in Path(folder).iterdir()} - stored:
+        sys.exit(f"The time would not count, as these were not stored: {sorted(skipped)}")
+    reply(seconds)
 
 
 async def search(sage: RagSage) -> None:
