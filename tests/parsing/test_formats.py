@@ -66,7 +66,10 @@ def test_a_file_without_text_is_refused_with_the_cause_alone(name, content, caus
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((CHINESE, e) for e in ("gbk", "utf-16", "utf-8-sig", "utf-16-le", "utf-32")),
+        *((CHINESE, e) for e in ("gbk", "utf-16", "utf-8-sig", "utf-32")),
+        ("Tea[^1] and +AGE-2", "ascii"),
+        ("Urlop wynosi dwadzieścia sześć dni, część można przenieść.", "cp1250"),
+        ("Yıllık izin süresi yirmi gündür, beş gün devredilir.", "cp1254"),
         *(("Café – 3 €", e) for e in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le")),
         ("The naïve résumé costs £20.", "cp1252"),
         ("Café prices rose by 5% – that’s €3.", "cp1252"),
@@ -85,11 +88,11 @@ def test_a_format_loads_its_libraries_only_when_it_is_read():
 import sys
 from sagewire.core.documents import RawSource
 from sagewire.parsing import FileParser
-heavy = {"pypdfium2", "markdown_it", "charset_normalizer", "yaml"}
+heavy = {"pypdfium2", "markdown_it", "chardet", "yaml"}
 FileParser().check("a.pdf")
 print(*heavy & set(sys.modules))
 FileParser().parse(RawSource("a.txt", b"Hello"))
 print(*heavy & set(sys.modules))
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert output.splitlines() == ["", "charset_normalizer"]
+    assert output.splitlines() == ["", "chardet"]

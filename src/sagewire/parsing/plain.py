@@ -2,19 +2,15 @@
 
 import re
 
-from charset_normalizer import from_bytes
+import chardet
 
 from sagewire.core.errors import UnsupportedFormat
 from sagewire.core.text import clean_text
 from sagewire.parsing.reading import Reading
 
-# One code page for each script. Given several for Latin letters, charset-normalizer takes most
-# short Western text for Central European or Macintosh text.
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
-    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949"),
-]
-_TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
+# Offered DOS and mainframe code pages too, chardet takes some short Western text for those.
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+_TERMINAL_COLOURS = re.compile(rb"\x1b\[[0-9;]*[mK]")
 
 
 def read(content: bytes) -> Reading:
@@ -22,13 +18,11 @@ def read(content: bytes) -> Reading:
 
 
 def decode(content: bytes) -> str:
-    # Text that mentions `charset=latin-1` need not be in it, so such hints are not followed.
-    # The stock threshold refuses UTF-16 text that is rich in punctuation.
-    match = from_bytes(
-        content, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" * 4 in str(match).rstrip("\0"):
+    content = _TERMINAL_COLOURS.sub(b"", content)
+    guess = chardet.detect(content, encoding_era=_IN_USE, max_bytes=len(content) + 1)
+    try:
+        return clean_text(content.decode(guess["encoding"] or "binary"))
+    except (LookupError, UnicodeError):
         raise UnsupportedFormat(
             "The file is binary, or its encoding is unknown. If it is text, save it as UTF-8."
-        )
-    return clean_text(_TERMINAL_COLOURS.sub("", str(match)))
+        ) from None
