@@ -23,6 +23,7 @@ def is_english(question: str) -> bool:
             votes += 1
         elif word[0] > _LAST_LATIN:
             votes -= 2
-        elif word.islower() or position == 0:  # A name may come from any language.
+        elif word.islower() or (position == 0 and "?" in question):
+            # Not names, which come from any language: Los Angeles, Gödel.
             votes -= word.lower() in _FOREIGN or not word.isascii()
     return votes >= 0 and "¿" not in question

@@ -40,7 +40,7 @@ _BULLET = r"[ \t]*(?:[-*+•◦▪]|\d{1,3}[.)])[ \t]+(?=\S)"
 _FENCE = r"[ \t]*(?:```|~~~)"
 _HEADING = r"\#{1,6}[ \t]+(?=\S)"
 _ROW = r"\|[^\n]*\|[ \t]*$"
-_MORE_LINES = rf"(?:\n(?!{_BULLET}|{_FENCE}|{_HEADING}|{_ROW})[ \t]*\S[^\n]*)*"
+_MORE_LINES = rf"(?:\n(?!{_BULLET}|{_FENCE}|{_HEADING}|{_ROW})[^\S\n]*\S[^\n]*)*"
 _PIECE = re.compile(
     rf"""^(?:
         (?P<CODE>[ \t]*(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+)
@@ -49,7 +49,7 @@ _PIECE = re.compile(
       | (?P<COLUMNS>{_ROW}\n\|[ :|]*+-[-:| ]*$)
       | (?P<ROW>{_ROW})
       | (?P<ITEM>(?P<bullet>{_BULLET})[^\n]*{_MORE_LINES})
-      | (?P<SENTENCE>[ \t]*\S[^\n]*{_MORE_LINES})
+      | (?P<SENTENCE>[^\S\n]*\S[^\n]*{_MORE_LINES})
     )""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -76,7 +76,9 @@ def _segments(text: str) -> Iterator[Segment]:
         if kind is Kind.ITEM and spans:
             spans[0] = (piece.end() - len(piece[0].lstrip()), spans[0][1])
         for start, end in spans:
-            yield Segment(Kind.ITEM if in_list else kind, start, end, block)
+            yield Segment(
+                Kind.ITEM if in_list and kind is Kind.SENTENCE else kind, start, end, block
+            )
         previous, previous_end = Kind.ITEM if in_list else kind, piece.end()
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from sagewire.core.documents import Document, Page, ParsedDocument, RawSource
-from sagewire.core.errors import UnreadableDocument, UnsupportedFormat
+from sagewire.core.errors import SagewireError, UnreadableDocument, UnsupportedFormat
 from sagewire.core.text import clean_text
 from sagewire.parsing.reading import Reading
 
@@ -41,7 +41,13 @@ class FileParser:
         content = source.read()
         if not content:
             raise UnreadableDocument("The file is empty.")
-        reading: Reading = import_module(f"sagewire.parsing.{module}").read(content)
+        read = import_module(f"sagewire.parsing.{module}").read
+        try:
+            reading: Reading = read(content)
+        except SagewireError:
+            raise
+        except Exception as error:  # One odd file must not stop the rest of its folder.
+            raise UnreadableDocument(f"The parser failed on it: {error!r:.200}.") from error
         pages = [Page(number, clean_text(text)) for number, text in enumerate(reading.pages, 1)]
         if not any(page.text.strip() for page in pages):
             raise UnreadableDocument("No text was found in the file.")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from sagewire.core.segments import Kind, segment
 
@@ -40,13 +39,12 @@ def _numbers(group: str) -> Iterator[int]:
 
 def _without_code(text: str) -> str:
     """`text` with its code blanked out, so that offsets stay as they are."""
-    kept, at = [], 0
-    for _, members in groupby(segment(text), lambda one: one.block):
-        block = list(members)
-        start, end = block[0].start, block[-1].end
-        indent = text[text.rfind("\n", 0, start) + 1 : start]
-        indented = block[0].kind is Kind.SENTENCE and indent.startswith(("    ", "\t"))
-        if block[0].kind is Kind.CODE or indented:
-            kept += [text[at:start], " " * (end - start)]
-            at = end
+    kept, at, block, indented = [], 0, 0, False
+    for one in segment(text):
+        if one.block != block:
+            indent = text[text.rfind("\n", 0, one.start) + 1 : one.start]
+            block, indented = one.block, indent.startswith(("    ", "\t"))
+        if one.kind is Kind.CODE or (one.kind is Kind.SENTENCE and indented):
+            kept += [text[at : one.start], " " * (one.end - one.start)]
+            at = one.end
     return _INLINE_CODE.sub(lambda code: " " * len(code[0]), "".join([*kept, text[at:]]))

@@ -105,7 +105,7 @@ class FolderSync:
         try:
             self.check_name(file.name)
         except UnsupportedFormat as error:
-            self._note(file, error)
+            self._note(file, error, skipped=True)
             return False
         known = self._known.get(file.path)
         if known and file.stamp and known == self._wanted(file, known):
@@ -144,7 +144,9 @@ class FolderSync:
         try:
             result = await self.pipeline.ingest(source, self.scope, self.config, stamp=file.stamp)
         except (UnreadableDocument, TooLarge) as error:
-            self._note(file, error)
+            # A binary file with no suffix never claimed to be a document.
+            is_other = isinstance(error, UnsupportedFormat) and not Path(file.name).suffix
+            self._note(file, error, skipped=is_other)
             # The old text must not pass for a new version that cannot be read. A file that
             # cannot even be opened may well be unchanged.
             if known and not isinstance(error.__cause__, OSError):
@@ -167,7 +169,7 @@ class FolderSync:
                 return self._labelled_and_gone.get(Document.of(file.name, content).id)
         return None
 
-    def _note(self, file: File, error: Exception) -> None:
-        skipped = isinstance(error, UnsupportedFormat) and not file.named
-        problems = self._report.skipped if skipped else self._report.failed
+    def _note(self, file: File, error: Exception, *, skipped: bool) -> None:
+        """A file that was asked for by name is never merely skipped."""
+        problems = self._report.skipped if skipped and not file.named else self._report.failed
         problems.append(Problem(clean_text(file.name), str(error)))

@@ -1,0 +1,71 @@
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sagewire.core.segments import Kind, segment, spell_row
+
+PIECES = ["# ", "- ", "1. ", "| a | b |", "|---|---|", "```", "===", "Word", "it", ". ", "。", " "]
+pages = st.lists(
+    st.sampled_from([*PIECES, "\n", "\n", "\n\n", "\t", "\u2028"]) | st.text(max_size=3)
+)
+
+
+def texts(page):
+    return [page[one.start : one.end] for one in segment(page)]
+
+
+@given(pages.map("".join))
+def test_segments_hold_all_of_a_page_once_and_in_order(page):
+    assert "".join("".join(texts(page)).split()) == "".join(page.split())
+    assert all(text.strip() for text in texts(page))
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Dr. J. R. Smith lives in the U.S. and works, e.g. on Fig. 3.", "He is 1.8 m tall."],
+        ["It ended in 2021.[11]", "Did it?", "“Yes!”", "So it did."],
+        ["The hearing began at 1:01 p.m. on Monday.", "No. 7 was next."],
+        ["A line that was wrapped by an editor at about this column goes\nOn here.", "The end."],
+    ],
+)
+def test_sentences_end_where_a_reader_would_stop(sentences):
+    assert texts(" ".join(sentences)) == sentences
+
+
+def test_sentences_need_no_spaces_in_chinese():
+    assert texts("年假二十天。可以结转吗？可以！") == ["年假二十天。", "可以结转吗？", "可以！"]
+
+
+def test_short_lines_stand_alone():
+    assert texts("Wifi: Guest\nPassword: tea\nCall us") == [
+        "Wifi: Guest",
+        "Password: tea",
+        "Call us",
+    ]
+
+
+def test_structure_is_told_apart():
+    page = "Title\n=====\n\nDo:\n1. One. Two.\n2. Three\n\n| A | B |\n|---|---|\n| 1 | 2 |\n```\n# x\n```"
+    assert [(one.kind, one.block) for one in segment(page)] == [
+        (Kind.HEADING, 1),
+        (Kind.SENTENCE, 2),
+        *[(Kind.ITEM, 3)] * 3,
+        (Kind.COLUMNS, 4),
+        (Kind.ROW, 4),
+        (Kind.CODE, 5),
+    ]
+
+
+def test_a_row_is_spelled_with_its_column_names():
+    assert spell_row(r"| Tea | | a \| b |", "| | Price | Note |\n|-|-|-|") == "Tea; Note: a | b"
+
+
+@pytest.mark.parametrize("unit", [".", " ", "`", "| ", "-", "a. ", "a\n", "\n ", "[", "```\n"])
+def test_repetitive_text_does_not_blow_up(unit):
+    started = time.process_time()
+    segment("x" + unit * 100_000)
+    segment(unit * 100_000)
+    assert time.process_time() - started < 20
