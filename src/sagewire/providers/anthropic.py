@@ -78,7 +78,7 @@ class Anthropic(HostedProvider):
                 {
                     "name": tool.name,
                     "description": tool.description,
-                    "input_schema": tool.parameters,
+                    "input_schema": {"type": "object", **tool.parameters},
                 }
                 for tool in options.tools
             ]

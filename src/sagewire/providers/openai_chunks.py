@@ -129,7 +129,7 @@ class ChatReply(Reply):
         self._details: list[Json] = []
 
     def read(self, data: bytes) -> None:
-        if data == b"[DONE]":
+        if data[:6] == b"[DONE]":
             return self.finish()
         chunk = decode(_CHUNK, data)
         if chunk.error or (chunk.choices is None and from_json(data).get("object") == "error"):

@@ -39,20 +39,24 @@ from sagewire.stream.messages import (
 
 
 class _Draft:
-    """A part, and the pieces of its text, which are joined only when somebody asks."""
+    """A part and its text so far, as UTF-8: a list of deltas would take ten times the memory."""
 
-    __slots__ = ("part", "pieces")
+    __slots__ = ("_text", "part")
 
     def __init__(self, part: Part | None) -> None:
         self.part = part
-        self.pieces: list[str] = []
+        self._text = bytearray()
+
+    def extend(self, delta: str) -> None:
+        self._text += delta.encode("utf-8", "surrogatepass")
 
     def result(self) -> Part | None:
+        text = mend(self._text.decode("utf-8", "surrogatepass"))
         match self.part:
             case TextPart() | ThinkingPart():
-                return replace(self.part, text=mend("".join(self.pieces)))
+                return replace(self.part, text=text)
             case ArtifactPart():
-                return replace(self.part, content=mend("".join(self.pieces)))
+                return replace(self.part, content=text)
         return self.part
 
 
@@ -71,7 +75,7 @@ class Fold:
     def feed(self, events: Iterable[StreamEvent]) -> None:
         for event in events:
             if type(event) is Text:
-                (self._text or self._begin_text()).pieces.append(event.delta)
+                (self._text or self._begin_text()).extend(event.delta)
             else:
                 self._apply(event)
 
@@ -128,7 +132,7 @@ class Fold:
 
     def _extend(self, kind: type, part_id: str, delta: str) -> None:
         if draft := self._open.get((kind, part_id)):
-            draft.pieces.append(delta)
+            draft.extend(delta)
 
     def _close(self, kind: type, part_id: str, **changes: object) -> None:
         if (draft := self._open.pop((kind, part_id), None)) and draft.part:

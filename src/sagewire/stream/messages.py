@@ -148,9 +148,10 @@ def _parse_part(fields: dict[str, Any]) -> ClientPart | None:
     tag = fields.get("type")
     if not isinstance(tag, str) or (kind := _KINDS.get(tag)) is None:
         return None
+    known = {key: fields[key] for key in kind.__struct_encode_fields__ if key in fields}
     try:
-        part: ClientPart = msgspec.convert(_IMPLIED.get(kind, {}) | fields | {"replay": None}, kind)
-    except msgspec.ValidationError as error:
+        part: ClientPart = msgspec.convert(_IMPLIED.get(kind, {}) | known | {"replay": None}, kind)
+    except (msgspec.ValidationError, UnicodeError) as error:
         if kind in _IMPLIED:
             return None
         raise InvalidInput(f"A message has an invalid {tag} part: {error!s:.200}.") from None
