@@ -4,7 +4,7 @@ import os
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from sagewire.core import ports
 from sagewire.core.answers import Answer, AnswerEvent, QueryOptions, Turn, checked_question
@@ -27,10 +27,12 @@ from sagewire.rag.folders import Paths, absolute
 from sagewire.rag.ingestion import IngestionPipeline
 from sagewire.rag.llm import LLMContextualizer, LLMRewriter
 from sagewire.rag.sync import FolderSync, Progress, SyncReport
+from sagewire.sage.chatting import SageDocuments
 from sagewire.sage.models import LOCAL, Models
 from sagewire.stream import Provider
 
 if TYPE_CHECKING:
+    from sagewire.chat import Chat
     from sagewire.stores.sqlite import SqliteStore
 
 DEFAULT_STORE = Path(".sagewire", "store.db")
@@ -174,6 +176,13 @@ class RagSage:
     ) -> Answer:
         """The same stream, buffered."""
         return await buffered(self.stream(question, scope, options, history=history))
+
+    def chat(self, options: QueryOptions | None = None, **settings: Any) -> "Chat":
+        """A chat that answers from the documents. `settings` are those of `Chat`."""
+        from sagewire.chat import Chat
+
+        documents = SageDocuments(self, self._check_embedder, options or QueryOptions())
+        return Chat(self.models.provider, documents=documents, **settings)
 
     async def search(self, query: str, scope: Scope, *, k: int = 5) -> Sequence[ScoredChunk]:
         """The `k` passages that best match the query, best first."""

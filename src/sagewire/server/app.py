@@ -1,6 +1,6 @@
 """The routes, and what stands in front of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -10,30 +10,60 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from sagewire.chat import Chat
+from sagewire.chat.chat import DEFAULT_SCOPE
 from sagewire.core.errors import SagewireError
+from sagewire.core.scope import Scope
 from sagewire.server import documents, questions
+from sagewire.server.chat import ChatEndpoint
 from sagewire.server.failures import failure_response, json_response
 from sagewire.server.same_site import SameSiteOnly
 from sagewire.server.service import Service, service_of
+from sagewire.server.streaming import Pacing
+
+_DOCUMENT_ROUTES = (
+    Route("/api/ask", questions.ask, methods=["GET", "POST"]),
+    Route("/api/search", questions.search, methods=["POST"]),
+    Route("/api/documents", documents.list_or_upload, methods=["GET", "POST"]),
+    Route("/api/documents/{id}", documents.delete, methods=["DELETE"]),
+    Route("/api/documents/{id}/pages/{number:int}", documents.page),
+)
 
 
 def create_app(service: Service, *, allow_origins: Collection[str] = ()) -> Starlette:
     """`allow_origins` are the other sites whose pages may call the API."""
+    chat = service.chat or service.sage.chat()
+    routes = [*_DOCUMENT_ROUTES, Route("/readyz", _ready), Route("/", _hint)]
+    app = _app(
+        ChatEndpoint(chat, service.scope, service.pacing, service.ready), routes, allow_origins
+    )
+    app.state.service = service
+    return app
+
+
+def create_chat_app(
+    chat: Chat,
+    scope: Scope = DEFAULT_SCOPE,
+    *,
+    pacing: Pacing | None = None,
+    allow_origins: Collection[str] = (),
+) -> Starlette:
+    """An app with `/api/chat`, and no routes for documents."""
+    routes = [
+        *(Route(route.path, _no_documents, methods=route.methods) for route in _DOCUMENT_ROUTES),
+        Route("/readyz", _ready_at_once),
+        Route("/", _chat_hint),
+    ]
+    return _app(ChatEndpoint(chat, scope, pacing or Pacing()), routes, allow_origins)
+
+
+def _app(chat: ChatEndpoint, routes: Sequence[Route], allow_origins: Collection[str]) -> Starlette:
     middleware = [Middleware(SameSiteOnly, allow_origins)]
     if allow_origins:
         cors = Middleware(CORSMiddleware, allow_origins, allow_methods="*", allow_headers="*")
         middleware.append(cors)
-    app = Starlette(
-        routes=[
-            Route("/api/ask", questions.ask, methods=["GET", "POST"]),
-            Route("/api/search", questions.search, methods=["POST"]),
-            Route("/api/documents", documents.list_or_upload, methods=["GET", "POST"]),
-            Route("/api/documents/{id}", documents.delete, methods=["DELETE"]),
-            Route("/api/documents/{id}/pages/{number:int}", documents.page),
-            Route("/healthz", _alive),
-            Route("/readyz", _ready),
-            Route("/", _hint),
-        ],
+    return Starlette(
+        routes=[Route("/api/chat", chat), Route("/healthz", _alive), *routes],
         middleware=middleware,
         exception_handlers={
             HTTPException: failure_response,
@@ -42,8 +72,6 @@ def create_app(service: Service, *, allow_origins: Collection[str] = ()) -> Star
             Exception: failure_response,
         },
     )
-    app.state.service = service
-    return app
 
 
 async def _alive(request: Request) -> Response:
@@ -53,12 +81,26 @@ async def _alive(request: Request) -> Response:
 async def _ready(request: Request) -> Response:
     if not service_of(request).ready.is_set():
         raise HTTPException(503, "The first sync is not done, or the models are still loading.")
+    return await _ready_at_once(request)
+
+
+async def _ready_at_once(request: Request) -> Response:
     return json_response({"status": "ready"})
 
 
 async def _hint(request: Request) -> Response:
     example = f"curl -N {request.base_url}api/ask -G --data-urlencode 'question=…'"
     return PlainTextResponse(f"sagewire is running. Ask it a question:\n\n    {example}\n")
+
+
+async def _chat_hint(request: Request) -> Response:
+    body = '{"messages": [{"role": "user", "parts": [{"type": "text", "text": "Hello"}]}]}'
+    example = f"curl -N {request.base_url}api/chat --json '{body}'"
+    return PlainTextResponse(f"sagewire is running. Chat with it:\n\n    {example}\n")
+
+
+async def _no_documents(request: Request) -> Response:
+    raise HTTPException(404, "This server has no documents. Serve without --no-documents for them.")
 
 
 async def _nobody_to_tell(request: Request, error: Exception) -> Response:

@@ -4,8 +4,9 @@ import asyncio
 import errno
 import signal
 import socket
+import sys
 from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import uvicorn
@@ -16,6 +17,7 @@ from sagewire.server.same_site import is_loopback
 from sagewire.server.streaming import Pacing
 
 _BACKLOG = 4096
+_OPEN_FILES = 65_536
 _SHUTDOWN_SECONDS = 5
 
 
@@ -38,6 +40,17 @@ def listen(host: str, port: int, pacing: Pacing) -> socket.socket:
         milliseconds = int(2000 * pacing.send_deadline)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
     return listener
+
+
+def allow_many_connections() -> None:
+    """A relayed stream holds two sockets, and a process often starts with room for 1,024 or 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 class _Server(uvicorn.Server):

@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.requests import Request
 
+from sagewire.chat import Chat
 from sagewire.core.scope import Scope
 from sagewire.sage import RagSage
 from sagewire.server.streaming import Pacing
@@ -13,12 +14,16 @@ from sagewire.server.streaming import Pacing
 
 @dataclass(frozen=True)
 class Service:
-    """`ready` is set once the first sync is done and the models are warm."""
+    """`ready` is set once the first sync is done and the models are warm.
+
+    `chat` serves `/api/chat`, in place of a plain `sage.chat()`.
+    """
 
     sage: RagSage
     scope: Scope
     pacing: Pacing = field(default_factory=Pacing)
     ready: asyncio.Event = field(default_factory=asyncio.Event)
+    chat: Chat | None = None
 
     def filtered(self, filters: dict[str, Any] | None) -> Scope:
         """A request may narrow the server's scope, and never widen it."""

@@ -1,15 +1,17 @@
 """An SSE response that beats through silence, notices a disconnect, and closes its source."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from sagewire.stream import HEARTBEAT
 
+_WRITES_PER_TURN = 128
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache, no-transform"),
@@ -26,10 +28,24 @@ class Pacing:
 
 
 class EventStream(Response):
-    def __init__(self, frames: AsyncGenerator[bytes, None], pacing: Pacing) -> None:
+    """Each item of `frames` is one write, once `encode` has made bytes of it.
+
+    The source is not read until `after` is set, though heartbeats flow meanwhile.
+    """
+
+    def __init__(
+        self,
+        frames: AsyncGenerator[Any, None],
+        pacing: Pacing,
+        *,
+        encode: Callable[[Any], bytes] = bytes,
+        after: asyncio.Event | None = None,
+    ) -> None:
         self.status_code, self.raw_headers, self.background = 200, list(_HEADERS), None
         self._frames = frames
         self._pacing = pacing
+        self._encode = encode
+        self._after = after
         self._sent = 0
         self._sending = False
 
@@ -47,12 +63,18 @@ class EventStream(Response):
             pump.result()
 
     async def _pump(self, send: Send) -> None:
+        encode = self._encode
         async with aclosing(self._frames) as frames:
+            if self._after:
+                await self._after.wait()
             async for frame in frames:
                 self._sending = True
-                await send({"type": "http.response.body", "body": frame, "more_body": True})
+                await send({"type": "http.response.body", "body": encode(frame), "more_body": True})
                 self._sending = False
                 self._sent += 1
+                if not self._sent % _WRITES_PER_TURN:
+                    # A source that never waits would hold the loop, and never see a disconnect.
+                    await asyncio.sleep(0)
         self._sending = True
         await send({"type": "http.response.body"})
 
