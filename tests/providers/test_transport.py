@@ -47,6 +47,7 @@ NOW = {"Retry-After": "0"}
         (refuse(429, headers={"Retry-After": "3600"}), "rate_limited", 1),
         (refuse(429, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), "rate_limited", 1),
         (refuse(429, headers={"Retry-After": formatdate(0, usegmt=True)}), "rate_limited", 3),
+        (refuse(500, "image input is not supported"), "rejected", 1),
         (refuse(500, headers={"x-should-retry": "false"}), "unavailable", 1),
         (refuse(400, headers={"x-should-retry": "true", **NOW}), "rejected", 3),
         (Response((b"<html>Bad gateway", CUT), 502, NOW), "unavailable", 3),
@@ -177,6 +178,17 @@ async def test_streams_are_not_queued_and_connections_are_used_again():
 
     assert {events[-1].type for events in replies} == {"done"}
     assert upstream.connections == 120
+
+
+async def test_a_kept_connection_that_the_server_closed_costs_no_retry(caplog):
+    script = says("One"), Response((CUT,), status=None), says("Two")
+    async with (
+        Upstream(*script) as upstream,
+        OpenAIChat("m", base_url=upstream.url, retries=0) as model,
+    ):
+        assert [s.fold(await collect(model)).text for _ in range(2)] == ["One", "Two"]
+
+    assert not caplog.records
 
 
 async def test_a_redirect_is_not_followed():

@@ -97,6 +97,9 @@ def reported(body: bytes, status: int | None = None) -> Failure:
         code = "provider_error"
     else:
         code = _CODES.get(implied, "unavailable" if implied >= 500 else "rejected")
+    # llama.cpp and Ollama answer 500 to a request that the model can never serve.
+    if implied == 500 and re.search("not support", detail):
+        code = "rejected"
     if code != "unavailable":
         told = (name for name, words in _TELLING_WORDS.items() if words.search(detail))
         code = next((name for name in told if code != "rate_limited" or name == "quota"), code)

@@ -9,6 +9,7 @@ import logging
 import re
 import urllib.request
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import TypeVar
 from urllib.parse import SplitResult, parse_qsl, urlsplit
@@ -110,6 +111,7 @@ class Transport:
         self._url = endpoint.url
         self._stall_timeout = stall_timeout
         self._retries = retries
+        self._pooled = False
         self._proxy = _proxy_for(url)
         self._headers = {"Content-Type": "application/json", **endpoint.headers}
         in_query = [value for key, value in parse_qsl(url.query) if _SECRET_NAME.search(key)]
@@ -121,14 +123,7 @@ class Transport:
         """Make one attempt. Returns the body of a 200, which the caller closes, or raises."""
         try:
             async with asyncio.timeout(self._stall_timeout * PATIENCE):
-                # A redirect would carry the key, and the prompt, to an address nobody chose.
-                response = await self._session().post(
-                    self._url,
-                    data=aiohttp.BytesPayload(to_json(payload, mended=True)),
-                    headers=self._headers,
-                    proxy=self._proxy,
-                    allow_redirects=False,
-                )
+                response = await self._post(payload)
         except aiohttp.ClientResponseError as error:
             raise Failure("unavailable", error.message, status=error.status) from None
         except aiohttp.ClientError as error:
@@ -179,6 +174,25 @@ class Transport:
     async def aclose(self) -> None:
         if session := self._sessions.pop(asyncio.get_running_loop(), None):
             await session.close()
+
+    async def _post(self, payload: object) -> aiohttp.ClientResponse:
+        # A redirect would carry the key, and the prompt, to an address that nobody chose.
+        post = partial(
+            self._session().post,
+            self._url,
+            data=aiohttp.BytesPayload(to_json(payload, mended=True)),
+            headers=self._headers,
+            proxy=self._proxy,
+            allow_redirects=False,
+        )
+        if self._pooled:
+            # A server may close a kept connection just as we use it, as llama.cpp does after
+            # each stream. That is no failure, and needs no wait.
+            with suppress(aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
+                return await post()
+        response = await post()
+        self._pooled = True
+        return response
 
     async def _call_once(self, payload: object, decoder: "msgspec.json.Decoder[T]") -> T:
         body = await self.open(payload)
