@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sagewire.core.segments import Kind, segment, spell_row
+from sagewire.core.segments import Kind, segment, named_cells
 
 PIECES = ["# ", "- ", "1. ", "| a | b |", "|---|---|", "```", "===", "Word", "it", ". ", "。", " "]
 pages = st.lists(
@@ -48,7 +48,8 @@ def test_short_lines_stand_alone():
 
 
 def test_structure_is_told_apart():
-    page = "Title\n=====\n\nDo:\n1. One. Two.\n2. Three\n\n| A | B |\n|---|---|\n| 1 | 2 |\n```\n# x\n```"
+    page = "Title\n=====\n\nDo:\n1. One. Two.\n2. Three\n\n"
+    page += "| A | B |\n|---|---|\n| 1 | 2 |\n```\n# x\n```"
     assert [(one.kind, one.block) for one in segment(page)] == [
         (Kind.HEADING, 1),
         (Kind.SENTENCE, 2),
@@ -59,8 +60,9 @@ def test_structure_is_told_apart():
     ]
 
 
-def test_a_row_is_spelled_with_its_column_names():
-    assert spell_row(r"| Tea | | a \| b |", "| | Price | Note |\n|-|-|-|") == "Tea; Note: a | b"
+def test_cells_are_paired_with_their_column_names():
+    cells = named_cells(r"| Tea | | a \| b |", "| | Price | Note |\n|-|-|-|")
+    assert cells == [("", "Tea"), ("Note", "a | b")]
 
 
 @pytest.mark.parametrize("unit", [".", " ", "`", "| ", "-", "a. ", "a\n", "\n ", "[", "```\n"])

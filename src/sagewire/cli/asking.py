@@ -18,6 +18,7 @@ from sagewire.core.answers import (
     Outcome,
     checked_question,
 )
+from sagewire.core.limits import MAX_SEARCH_RESULTS
 from sagewire.core.scope import Scope
 from sagewire.core.text import clean_text
 from sagewire.rag.engine import buffered
@@ -57,7 +58,14 @@ async def ask(settings: Settings, question: str, paths: Sequence[str], as_json: 
 
 @click.command()
 @click.argument("query")
-@click.option("-k", default=5, envvar="SAGEWIRE_K", show_default=True, help="How many passages.")
+@click.option(
+    "-k",
+    type=click.IntRange(1, MAX_SEARCH_RESULTS),
+    default=5,
+    envvar="SAGEWIRE_K",
+    show_default=True,
+    help="How many passages.",
+)
 @_shared
 @options.with_settings
 async def search(

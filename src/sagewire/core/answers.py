@@ -116,11 +116,3 @@ class Excerpt:
     marker: int
     start: int
     end: int
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """Which part of a passage holds a reader's best answer, and by how much that beat "none"."""
-
-    part: int
-    margin: float

@@ -140,7 +140,8 @@ class Chunk:
     """A searchable stretch of one page: `text` is exactly `page.text[start:end]`.
 
     `headings` lead down to it from the document's `title`. `columns` is the header row of the
-    table that it begins inside, if it does.
+    table that it begins inside, if it does. `cut` says that its paragraph, list or table was too
+    long for one chunk.
     """
 
     id: str
@@ -155,6 +156,7 @@ class Chunk:
     title: str = ""
     headings: tuple[str, ...] = ()
     columns: str = ""
+    cut: bool = False
 
     def __post_init__(self) -> None:
         freeze(self, "metadata")

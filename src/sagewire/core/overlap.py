@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from sagewire.core.terms import key_terms, terms
+from sagewire.core.language import content_terms
+from sagewire.core.terms import terms
 
 
 def overlaps(question: str, texts: Sequence[str]) -> list[float]:
@@ -14,7 +15,7 @@ def overlaps(question: str, texts: Sequence[str]) -> list[float]:
     held = [set(terms(text)) for text in texts]
     weights = {
         term: math.log1p((len(texts) + 1) / max(sum(term in one for one in held), 1))
-        for term in key_terms(question)
+        for term in content_terms(question)
     }
     total = sum(weights.values()) or 1
     return [sum(w for term, w in weights.items() if term in one) / total for one in held]

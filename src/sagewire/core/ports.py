@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from types import TracebackType
 from typing import Any, Protocol, runtime_checkable
 
-from sagewire.core.answers import Excerpt, Reading, Turn
+from sagewire.core.answers import Excerpt, Turn
 from sagewire.core.documents import (
     Chunk,
     Document,
@@ -76,8 +76,14 @@ class Reranker(Protocol):
 
 @runtime_checkable
 class Reader(Protocol):
-    async def read(self, question: str, parts: Sequence[str], *, context: str) -> Reading:
-        """Find the answer among the consecutive `parts` of a passage that `context` introduces."""
+    async def read(self, question: str, parts: Sequence[str], *, context: str) -> Sequence[float]:
+        """For each part of a passage, by how many logits its best answer beats "no answer"."""
+
+
+@runtime_checkable
+class Judge(Protocol):
+    async def relevance(self, question: str, texts: Sequence[str]) -> Sequence[float]:
+        """For each text, the logit that it bears on the question."""
 
 
 @runtime_checkable

@@ -38,7 +38,7 @@ class Scope:
             if (names := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_names(names, name))
 
-    def with_filters(self, **extra: Any) -> Self:
+    def with_filters(self, /, **extra: Any) -> Self:
         return replace(self, filters={**self.filters, **extra})
 
     def admits(self, reference: Reference) -> bool:

@@ -36,6 +36,9 @@ class Segment:
     block: int
 
 
+# A line that ends like this, as in a list's lead-in or an FAQ, introduces the next block.
+LEAD_IN_ENDS = (":", "：", "?", "？")
+
 _BULLET = r"[ \t]*(?:[-*+•◦▪]|\d{1,3}[.)])[ \t]+(?=\S)"
 _FENCE = r"[ \t]*(?:```|~~~)"
 _HEADING = r"\#{1,6}[ \t]+(?=\S)"
@@ -91,14 +94,14 @@ def heading_of(text: str) -> tuple[int, str]:
     return len(line) - len(words), words.strip()
 
 
-def cells_of(row: str) -> list[str]:
+def _cells(row: str) -> list[str]:
     """The cells of a row segment, or the names in a columns segment."""
     line = row.partition("\n")[0].strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line)]
 
 
-def spell_row(row: str, columns: str) -> str:
-    """A row as it reads alone: `Name: Tea; Price: 3`."""
-    names = iter(cells_of(columns))
-    pairs = ((next(names, ""), cell) for cell in cells_of(row))
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+def named_cells(row: str, columns: str) -> list[tuple[str, str]]:
+    """The filled cells of a row, each after its column's name."""
+    names = iter(_cells(columns))
+    pairs = [(next(names, ""), cell) for cell in _cells(row)]
+    return [(name, cell) for name, cell in pairs if cell]

@@ -1,11 +1,9 @@
 """Finds the words of a passage that answer a question, on this machine."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from sagewire.core.answers import Reading
 from sagewire.inference.local_model import CORES, QUESTIONS, LocalModel, spread
 
 _LONGEST_ANSWER = 30
@@ -18,11 +16,11 @@ class LocalReader(LocalModel):
     # Most questions need one passage read, so that one call has to use several cores.
     threads_per_call = min(CORES, 4)
 
-    async def read(self, question: str, parts: Sequence[str], *, context: str) -> Reading:
+    async def read(self, question: str, parts: Sequence[str], *, context: str) -> Sequence[float]:
         await self.load()
         return (await spread(QUESTIONS, partial(self._read, question, context), [parts]))[0]
 
-    def _read(self, question: str, context: str, parts: Sequence[str]) -> Reading:
+    def _read(self, question: str, context: str, parts: Sequence[str]) -> list[float]:
         import numpy as np
 
         encoder = self._loaded()
@@ -32,12 +30,10 @@ class LocalReader(LocalModel):
         logits = encoder.run(encoder.encode((question, "".join(pieces))))
         first = len(encoder.encode((question, pieces[0]))) - 1
         starts, ends = logits[first:-1].T
-        if not len(starts):
-            return Reading(0, -np.inf)
         length = np.arange(len(ends)) - np.arange(len(starts))[:, None]
         spans = np.where(
             (length >= 0) & (length < _LONGEST_ANSWER), starts[:, None] + ends, -np.inf
         )
-        start = int(spans.argmax()) // len(ends)
-        part = bisect_right(list(accumulate(map(encoder.count, pieces[1:]))), start)
-        return Reading(min(part, len(parts) - 1), float(spans.max() - logits[0].sum()))
+        margins = spans.max(axis=1, initial=-np.inf) - logits[0].sum()
+        bounds = accumulate(map(encoder.count, pieces[1:]), initial=0)
+        return [float(margins[start:end].max(initial=-np.inf)) for start, end in pairwise(bounds)]

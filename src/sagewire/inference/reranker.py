@@ -12,7 +12,7 @@ from sagewire.inference.local_model import QUESTIONS, LocalModel, spread
 
 # Candidates are read in rounds, and reading stops at a round's end once the best logit so far
 # is above that round's bar: passages that search ranked lower then very rarely overtake it.
-_ROUNDS = ((4, 3.0), (10, -math.inf))
+_ROUNDS = ((3, 4.0), (10, -math.inf))
 # Search knows which words are rare in these documents, and the model does not.
 _SEARCH_WEIGHT = 3.0
 
@@ -40,12 +40,14 @@ class LocalReranker(LocalModel):
         scored = map(ScoredChunk, (candidate.chunk for candidate in candidates), scores)
         return sorted(scored, key=lambda one: -one.score)[:top_k]
 
-    async def _logits(self, query: str, passages: Sequence[str], at_least: int) -> list[float]:
+    async def relevance(self, question: str, texts: Sequence[str]) -> Sequence[float]:
         await self.load()
+        return await spread(QUESTIONS, partial(self._logit, question), texts)
+
+    async def _logits(self, query: str, passages: Sequence[str], at_least: int) -> list[float]:
         logits: list[float] = []
         for depth, bar in _ROUNDS:
-            unread = passages[len(logits) : max(depth, at_least)]
-            logits += await spread(QUESTIONS, partial(self._logit, query), unread)
+            logits += await self.relevance(query, passages[len(logits) : max(depth, at_least)])
             if max(logits, default=bar) >= bar:
                 break
         return logits

@@ -5,10 +5,18 @@ from dataclasses import dataclass
 from typing import Self
 
 from sagewire.core.documents import Chunk
-from sagewire.core.segments import Kind, Segment, heading_of, segment, spell_row
+from sagewire.core.overlap import overlaps
+from sagewire.core.segments import LEAD_IN_ENDS, Kind, Segment, heading_of, named_cells, segment
+from sagewire.core.terms import key_terms, terms
 from sagewire.rag.markers import find_markers
+from sagewire.rag.questions import Form, form_of
 
 _FOOTNOTES = re.compile(r"(?<=[.,;:!?)\"”])(?:\[\d+\])+(?=\s|$)")
+_BULLET = re.compile(r"^(?:[-*+•◦▪]|\d{1,3}[.)]) ")
+_WIDE_ROW = 12
+_STEP = re.compile(r"\d{1,3}[.)] ")
+# "Yes." and "E102 Battery overheated." say too little without the sentence after them.
+_FRAGMENT = re.compile(r"\w+\W*|[A-Z]+-?\d+\W+(?:\w+\W*?\s){0,4}\w+\.")
 
 
 @dataclass(frozen=True)
@@ -20,7 +28,7 @@ class Passage:
     parts: list[str]
 
     @classmethod
-    def of(cls, chunk: Chunk) -> Self:
+    def of(cls, chunk: Chunk, question: str) -> Self:
         segments, parts, columns = [], [], chunk.columns
         for one in segment(chunk.text):
             text = chunk.text[one.start : one.end]
@@ -29,52 +37,82 @@ class Passage:
                 continue
             if one.kind is Kind.HEADING:
                 text = heading_of(text)[1]
-                if text in chunk.place.split(" > ") and not re.search(r"[:\d]", text):
+                # A heading is context, unless it states something, like "Report date: 3 May".
+                if text in chunk.place and not re.search(r": .*\d", text):
                     continue
-            segments.append(one)
-            parts.append(spell_row(text, columns) if one.kind is Kind.ROW else text)
+            if text := _spelled(text, columns, question) if one.kind is Kind.ROW else text:
+                segments.append(one)
+                parts.append(text)
         return cls(chunk, segments, parts)
 
-    def around(self, part: int, *, whole_list: bool) -> range:
-        """The parts to quote so that this one makes sense."""
-        kinds = [one.kind for one in self.segments]
+    def context(self, part: int) -> str:
+        """The title and headings, and the lead-in or FAQ question above the part's block."""
+        before = self._block(part)[0] - 1
+        introduced = before >= 0 and self._introduces_next(before)
+        return f"{self.chunk.place}\n{self.parts[before]}" if introduced else self.chunk.place
+
+    def is_step(self, part: int) -> bool:
+        first = self._block(part)[0]
+        return self.segments[part].kind is Kind.CODE or bool(_STEP.match(self.parts[first]))
+
+    def quoted(self, part: int, question: str) -> range:
+        """The parts that it takes to answer the question with this one."""
+        kind, block = self.segments[part].kind, self._block(part)
+        how_to = form_of(question) is Form.HOW_TO
         first = last = part
-        if self._introduces_next(part):
-            last = self._block(part + 1)[-1]
-        elif kinds[part] is Kind.ITEM and whole_list:
-            first, last = self._block(part)[0], self._block(part)[-1]
-        while last + 1 < len(kinds) and self.parts[last].endswith(":"):
+        if kind is Kind.ITEM and (how_to or not self._singles_out(part, question)):
+            first, last = block[0], block[-1]
+        elif kind is Kind.SENTENCE and how_to:
+            last = block[-1]
+            if last + 1 < len(self.parts) and self.is_step(last + 1):
+                last = self._block(last + 1)[-1]
+        elif (
+            kind is Kind.SENTENCE
+            and len(self.parts[part]) < 60
+            and _FRAGMENT.fullmatch(self.parts[part])
+        ):
+            last = min(part + 1, block[-1])
+        while self._introduces_next(last):
             last = self._block(last + 1)[-1]
-        opens_block = first == self._block(first)[0] and kinds[first] in (Kind.ITEM, Kind.CODE)
-        if first and opens_block and self._introduces_next(first - 1):
+        is_whole = first == block[0] and last >= block[-1] and kind in (Kind.ITEM, Kind.CODE)
+        if first and is_whole and self._introduces_next(first - 1):
             first -= 1
         return range(first, last + 1)
 
     def span(self, parts: range) -> tuple[int, int]:
         return self.segments[parts[0]].start, self.segments[parts[-1]].end
 
-    def wording(self, parts: range) -> str:
+    def wording(self, parts: range, marker: int) -> str:
         """The parts as an answer, in which nothing of the source's own can pass for a marker."""
         text = ""
         for at in parts:
             one = self.segments[at]
             if at != parts[0]:
                 gap = self.chunk.text[self.segments[at - 1].end : one.start]
-                text += gap if gap.isspace() or not gap else "\n\n"
-            text += self.parts[at] if one.kind is Kind.CODE else _as_prose(self.parts[at])
+                flows_on = one.kind is Kind.SENTENCE and one.block == self.segments[at - 1].block
+                text += "\n\n" if gap.strip() else " " * bool(gap) if flows_on else gap
+            text += _fenced(self.parts[at]) if one.kind is Kind.CODE else _as_prose(self.parts[at])
         if len(parts) == 1:
-            text = re.sub(r"^(?:[-*+•◦▪]|\d{1,3}[.)]) ", "", text)
-        for marker in reversed(find_markers(text)):
-            numbers = text[marker.start + 1 : marker.end - 1]
-            text = f"{text[: marker.start]}({numbers}){text[marker.end :]}"
+            text = _BULLET.sub("", text)
+        for own in reversed(find_markers(text)):
+            text = f"{text[: own.start]}({text[own.start + 1 : own.end - 1]}){text[own.end :]}"
+        last = self.segments[parts[-1]].kind
+        text += f"\n[{marker}]" if last is Kind.CODE else f" [{marker}]"
+        if self.chunk.cut and last is not Kind.SENTENCE and (len(parts) > 1 or last is Kind.CODE):
+            text += "\n\n(This is only part of it: the source has the rest.)"
         return text
 
+    def _singles_out(self, part: int, question: str) -> bool:
+        """Whether the question has a word of this item that the list as a whole is not about."""
+        own = set(terms(self.parts[part])) - set(terms(self.context(part)))
+        return not own.isdisjoint(key_terms(question))
+
     def _introduces_next(self, part: int) -> bool:
-        one = self.segments[part]
         if part + 1 == len(self.segments):
             return False
-        ends_in = self.parts[part][-1:]
-        return one.kind is Kind.HEADING or ends_in in (":", "：", "?")
+        one, following = self.segments[part : part + 2]
+        ends_block = one.block != following.block or following.kind is Kind.CODE
+        return one.kind is Kind.HEADING or (ends_block and self.parts[part].endswith(LEAD_IN_ENDS))
 
     def _block(self, part: int) -> list[int]:
         return [
@@ -82,5 +120,22 @@ class Passage:
         ]
 
 
+def _spelled(row: str, columns: str, question: str) -> str:
+    """`Name: Tea; Price: 3`. A wide row keeps its label and the cells that were asked about."""
+    cells = [f"{name}: {cell}" if name else cell for name, cell in named_cells(row, columns)]
+    if len(cells) > _WIDE_ROW and any(shares := overlaps(question, cells)[1:]):
+        # Of two columns that both match, "Total" is meant sooner than "Total of returned items".
+        ranked = sorted(range(1, len(cells)), key=lambda at: (-shares[at - 1], len(cells[at])))
+        cells = [cells[at] for at in sorted([0, *ranked[: _WIDE_ROW // 2]])]
+    return "; ".join(cells)
+
+
 def _as_prose(text: str) -> str:
     return _FOOTNOTES.sub("", " ".join(text.split()))
+
+
+def _fenced(code: str) -> str:
+    """Close a fence that the chunk's end left open, which would swallow the marker."""
+    fence = code.lstrip()[: len(code.lstrip()) - len(code.lstrip().lstrip("`~"))]
+    closed = "\n" in code and code.rpartition("\n")[2].strip().startswith(fence)
+    return code if closed else f"{code}\n{fence}"

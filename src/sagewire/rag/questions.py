@@ -1,9 +1,10 @@
 """What the wording of an English question says about the answer that it wants."""
 
 import re
+import unicodedata
 from enum import Enum, auto
 
-from sagewire.core.terms import FUNCTION_WORDS, words
+from sagewire.core.terms import FUNCTION_WORDS, terms, words
 
 
 class Form(Enum):
@@ -24,6 +25,9 @@ _FORMS = {
     ),
     Form.FACT: re.compile(r"\b(?:whats?|which|who|whom|whose|when|where|why|how)\b"),
 }
+_CODE = re.compile(
+    r"(?!(?:mid|pre|post|under|over|top)-)[a-z]+(?:[-.]?\w*\d[-.\w]*|_\w+)", re.IGNORECASE
+)
 
 
 def form_of(question: str) -> Form:
@@ -36,10 +40,32 @@ def form_of(question: str) -> Form:
 def names_in(question: str) -> list[str]:
     """Codes, numbers and capitalised words: what an answer's passage can hardly paraphrase."""
     found = words(question)
-    shouted = sum(word[0].isupper() for word in found) > 0.7 * len(found) and len(found) > 3
+    title_case = len(found) > 3 and all(word[0].isupper() or len(word) < 4 for word in found)
     return [
-        word
+        re.sub(r"['’]s$", "", word)
         for position, word in enumerate(found)
         if word.lower().partition("'")[0] not in FUNCTION_WORDS
-        and (any(map(str.isdigit, word)) or (position and word[0].isupper() and not shouted))
+        and (re.search(r"[\d_]", word) or (position and word[0].isupper() and not title_case))
     ]
+
+
+def is_code(name: str) -> bool:
+    """X200, SKU-4471 and MAX_RETRIES are; 2kg, 19th and mid-1990s are not."""
+    return bool(_CODE.fullmatch(name))
+
+
+def spelling(text: str, code: str) -> str | None:
+    """How `text` writes this code, whatever its case and spacing, if it has it."""
+    spaced = r"[\W_]?".join(re.findall(r"[^\W\d_]+|\d+", code))
+    found = re.search(rf"(?i)(?<![a-z\d]){spaced}(?![a-z\d])", unicodedata.normalize("NFKC", text))
+    return found[0] if found else None
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether `text` has this code, or this name in any case or inflection."""
+    if is_code(name):
+        return spelling(text, name) is not None
+    held = set(terms(text))
+    # A long word's first letters are enough, since no stemmer takes "Italian" to "Italy".
+    beginnings = {term[:4] for term in held}
+    return any(t in held or (t.isalpha() and t[:4] in beginnings) for t in terms(name))

@@ -36,7 +36,9 @@ class Models:
         self.llm: ports.LLMClient | None = None
         self.answerer: ports.Answerer
         if model == LOCAL:
-            self.answerer = ExtractiveAnswerer(self._make(reader, LocalReader, precision))
+            own = self.reranker if isinstance(self.reranker, ports.Judge) else None
+            judge = self._make(own, LocalReranker, precision)
+            self.answerer = ExtractiveAnswerer(self._make(reader, LocalReader, precision), judge)
             return
         if isinstance(model, str):
             from sagewire.providers import provider_for

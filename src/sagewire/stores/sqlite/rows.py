@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sagewire.core.documents import Chunk, Reference
 
-_CHUNK_FIELDS = ("id", "text", "page", "ordinal", "start", "title", "headings", "columns")
+_CHUNK_FIELDS = ("id", "text", "page", "ordinal", "start", "title", "headings", "columns", "cut")
 
 
 def to_json(value: object) -> str:
