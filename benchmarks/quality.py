@@ -10,7 +10,8 @@ import random
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,6 +99,15 @@ def xquad_cases(part: str, work: Path) -> Iterator[Case]:
 SETS = {"squad": squad_cases, "everyday": everyday_cases, "xquad": xquad_cases}
 
 
+@asynccontextmanager
+async def opened(cases: Sequence[Case], work: Path) -> AsyncIterator[RagSage]:
+    """A new store, with each case's folder in a namespace of the same name."""
+    async with RagSage.open(work / "store.db") as sage:
+        for folder in {case.folder for case in cases}:
+            await sage.sync(folder, Scope(str(folder)))
+        yield sage
+
+
 async def verdict(sage: RagSage, case: Case) -> tuple[str, Answer]:
     history = [Turn(question, "") for question in case.history]
     answer = await sage.query(case.question, Scope(str(case.folder)), history=history)
@@ -110,9 +120,7 @@ async def measure(names: list[str], part: str, show: bool) -> None:
     tally: defaultdict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as work:
         cases = [case for name in names for case in SETS[name](part, Path(work))]
-        async with RagSage.open(Path(work, "store.db")) as sage:
-            for folder in {case.folder for case in cases}:
-                await sage.sync(folder, Scope(str(folder)))
+        async with opened(cases, Path(work)) as sage:
             for case in cases:
                 result, answer = await verdict(sage, case)
                 tally[case.group][result] += 1

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sagewire.core.segments import Kind, segment, named_cells
+from sagewire.core.segments import Kind, leads_in, named_cells, segment
 
 PIECES = ["# ", "- ", "1. ", "| a | b |", "|---|---|", "```", "===", "Word", "it", ". ", "。", " "]
 pages = st.lists(
@@ -71,3 +71,23 @@ def test_repetitive_text_does_not_blow_up(unit):
     segment("x" + unit * 100_000)
     segment(unit * 100_000)
     assert time.process_time() - started < 20
+
+
+def test_leader_dots_do_not_part_a_label_from_its_figure():
+    lines = ["Freezer food ........ £300", "Cash ................ £500"]
+    assert texts("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    ("page", "introduces"),
+    [
+        ("MAKING A CLAIM\n\nCall us.", True),
+        ("Actions\n- Order badges", True),
+        ("Is there a deadline?\n\nYes.", True),
+        ("Is there a deadline? Yes.", False),
+        ("Dogs are the best\nI love blankets", False),
+        ("Wifi: Guest\n\nCall us.", False),
+    ],
+)
+def test_a_label_or_question_introduces_what_follows(page, introduces):
+    assert leads_in(page, segment(page), 0) is introduces

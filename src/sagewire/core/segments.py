@@ -10,7 +10,7 @@ and code between ``` fences. Plain text needs none of them.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -36,9 +36,6 @@ class Segment:
     block: int
 
 
-# A line that ends like this, as in a list's lead-in or an FAQ, introduces the next block.
-LEAD_IN_ENDS = (":", "：", "?", "？")
-
 _BULLET = r"[ \t]*(?:[-*+•◦▪]|\d{1,3}[.)])[ \t]+(?=\S)"
 _FENCE = r"[ \t]*(?:```|~~~)"
 _HEADING = r"\#{1,6}[ \t]+(?=\S)"
@@ -56,6 +53,7 @@ _PIECE = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
+_LABEL = re.compile(r"[^\W\d][^\d.!:;,。\n]{2,50}")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -83,6 +81,26 @@ def _segments(text: str) -> Iterator[Segment]:
                 Kind.ITEM if in_list and kind is Kind.SENTENCE else kind, start, end, block
             )
         previous, previous_end = Kind.ITEM if in_list else kind, piece.end()
+
+
+def leads_in(text: str, segments: Sequence[Segment], at: int) -> bool:
+    """Whether a segment only introduces what follows it.
+
+    A heading does; so does a list's lead-in, a question in an FAQ, and a few words on a line of
+    their own, which is how plain text writes a heading.
+    """
+    if at + 1 == len(segments):
+        return False
+    one, following = segments[at : at + 2]
+    own = text[one.start : one.end]
+    if one.kind is Kind.HEADING:
+        return True
+    if own.endswith((":", "：", "?", "？")):
+        return one.block != following.block or own.startswith("Q:") or following.kind is Kind.CODE
+    opens_block = at == 0 or segments[at - 1].block != one.block
+    is_line = one.kind is Kind.SENTENCE and opens_block and "\n" in text[one.end : following.start]
+    is_body = following.kind is not Kind.SENTENCE or text[following.end - 1] in ".:"
+    return is_line and is_body and bool(_LABEL.fullmatch(own)) and len(own.split()) <= 5
 
 
 def heading_of(text: str) -> tuple[int, str]:

@@ -21,7 +21,7 @@ _LEADS_TO_NUMBER = re.compile(
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)$",
     re.IGNORECASE,
 )
-_FIELD = re.compile(r"[^\s:][^:\n.,]{0,30}:[ \t]|\[?\d[\d/:.-]{5}")
+_FIELD = re.compile(r"[^\n.]{1,60}\.{4}|[^\s:][^:\n.,]{0,30}:[ \t]|\[?\d[\d/:.-]{5}")
 _WRAPPED_LINE = 50
 
 
@@ -49,6 +49,8 @@ def _is_end(stop: re.Match[str], start: int, end: int) -> bool:
         if _FIELD.match(text, line_start) and _FIELD.match(text, following.start(1)):
             return True
         return not letter.islower() and stop.start() - line_start < _WRAPPED_LINE
+    if stop[0].startswith("...."):  # Dots that lead the eye to a figure.
+        return False
     if stop[0] != ".":
         return not letter.islower() or stop[0][0] in "。！？"
     before = text[max(start, stop.start() - 12) : stop.start()]

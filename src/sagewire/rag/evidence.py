@@ -6,34 +6,37 @@ the one about the product next to the one that was asked for.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sagewire.core.overlap import best
 from sagewire.core.segments import Kind
 from sagewire.rag.excerpts import Passage
 from sagewire.rag.questions import Form, form_of, mentions, names_in
 
 # Logits against "the documents do not say", fitted by `python -m benchmarks.calibrate`.
 WEIGHTS = {
-    "bias": -0.95,
-    "at home": -0.09,
-    "keywords": 1.16,
-    "yes or no": 1.96,
-    "row": 0.66,
-    "step of a how-to": 2.03,
-    "reading": 0.15,
-    "reading at home": 0.04,
-    "reading of keywords": -0.05,
-    "reading of a row": 0.04,
-    "relevance": 0.34,
-    "relevance at home": -0.2,
-    "passage": -0.0,
-    "first passage": 1.28,
-    "overlap": 1.31,
-    "passage overlap": 0.64,
-    "passage overlap at home": -0.95,
-    "name in another row": -2.95,
-    "name missing": 0.38,
+    "bias": -1.91,
+    "fact in prose": 0.84,
+    "keywords": 2.46,
+    "yes or no": 1.08,
+    "row": 0.88,
+    "reading": 0.13,
+    "reading of a fact": 0.05,
+    "reading of keywords": 0.06,
+    "relevance, if positive": 0.15,
+    "relevance to a row": 0.52,
+    "relevance": 0.17,
+    "relevance to a fact": -0.01,
+    "first passage": 1.04,
+    "overlap": 1.48,
+    "passage overlap": 1.75,
+    "passage overlap with a fact": -1.99,
+    "name not in the row": -2.42,
+    "name not in the passage": -1.79,
 }
+# An answer is given if it is at least this likely to be right.
+LEAST_CHANCE = 0.45
 
 
 @dataclass(frozen=True)
@@ -44,43 +47,69 @@ class Candidate:
     passage: Passage
     part: int
     passage_score: float
-    reading: float
-    relevance: float
-    overlap: float
-    passage_overlap: float
+    reading: float = 0
+    relevance: float = 0
+    overlap: float = 0
+    passage_overlap: float = 0
+
+    @property
+    def kind(self) -> Kind:
+        return self.passage.segments[self.part].kind
+
+    @property
+    def text(self) -> str:
+        return f"{self.passage.context(self.part)}\n{self.passage.parts[self.part]}"
+
+    def is_plain_fact(self, question: str) -> bool:
+        """The reader's home ground: a factual question, and prose that has every name in it."""
+        return (
+            form_of(question) is Form.FACT
+            and self.kind is Kind.SENTENCE
+            and all(mentions(self.passage.chunk.passage, name) for name in names_in(question))
+        )
 
     def signs(self, question: str) -> dict[str, float]:
-        passage, form = self.passage, form_of(question)
-        kind = passage.segments[self.part].kind
-        own = f"{passage.context(self.part)}\n{passage.parts[self.part]}"
-        absent = [name for name in names_in(question) if not mentions(own, name)]
-        # The reader was trained on factual questions about prose, and is trusted most there.
-        at_home = form is Form.FACT and kind is Kind.SENTENCE
+        form, row = form_of(question), self.kind is Kind.ROW
+        fact = form is Form.FACT and self.kind is Kind.SENTENCE
+        absent = [name for name in names_in(question) if not mentions(self.text, name)]
+        missing = any(not mentions(self.passage.chunk.passage, name) for name in absent)
         reading = max(self.reading, -25)
         return {
             "bias": 1,
-            "at home": at_home,
+            "fact in prose": fact,
             "keywords": form is Form.KEYWORDS,
             "yes or no": form is Form.YES_NO,
-            "row": kind is Kind.ROW,
-            "step of a how-to": form is Form.HOW_TO and passage.is_step(self.part),
+            "row": row,
             "reading": reading,
-            "reading at home": reading * at_home,
+            "reading of a fact": reading * fact,
             "reading of keywords": reading * (form is Form.KEYWORDS),
-            "reading of a row": reading * (kind is Kind.ROW),
+            "relevance, if positive": max(self.relevance, 0) * (not fact),
+            "relevance to a row": self.relevance * row,
             "relevance": self.relevance,
-            "relevance at home": self.relevance * at_home,
-            "passage": logit(self.passage_score),
+            "relevance to a fact": self.relevance * fact,
             "first passage": self.marker == 1,
             "overlap": self.overlap,
             "passage overlap": self.passage_overlap,
-            "passage overlap at home": self.passage_overlap * at_home,
-            "name in another row": bool(absent) and kind is Kind.ROW,
-            "name missing": any(not mentions(passage.chunk.passage, name) for name in absent),
+            "passage overlap with a fact": self.passage_overlap * fact,
+            "name not in the row": bool(absent) and row,
+            "name not in the passage": missing and not fact,
         }
 
-    def score(self, question: str) -> float:
-        return sum(WEIGHTS.get(sign, 0) * value for sign, value in self.signs(question).items())
+
+def likeliest(question: str, candidates: Sequence[Candidate]) -> Candidate | None:
+    """The best candidate, if what would be quoted for it is likely enough to hold the answer."""
+    odds = [
+        math.exp(sum(WEIGHTS[sign] * value for sign, value in candidate.signs(question).items()))
+        for candidate in candidates
+    ]
+    choice = candidates[best(odds)]
+    quoted = choice.passage.quoted(choice.part, question)
+    held = sum(
+        own
+        for own, candidate in zip(odds, candidates, strict=True)
+        if candidate.marker == choice.marker and candidate.part in quoted
+    )
+    return choice if held / (1 + sum(odds)) >= LEAST_CHANCE else None
 
 
 def logit(score: float) -> float:

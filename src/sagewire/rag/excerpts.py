@@ -6,7 +6,7 @@ from typing import Self
 
 from sagewire.core.documents import Chunk
 from sagewire.core.overlap import overlaps
-from sagewire.core.segments import LEAD_IN_ENDS, Kind, Segment, heading_of, named_cells, segment
+from sagewire.core.segments import Kind, Segment, heading_of, leads_in, named_cells, segment
 from sagewire.core.terms import key_terms, terms
 from sagewire.rag.markers import find_markers
 from sagewire.rag.questions import Form, form_of
@@ -14,6 +14,7 @@ from sagewire.rag.questions import Form, form_of
 _FOOTNOTES = re.compile(r"(?<=[.,;:!?)\"”])(?:\[\d+\])+(?=\s|$)")
 _BULLET = re.compile(r"^(?:[-*+•◦▪]|\d{1,3}[.)]) ")
 _WIDE_ROW = 12
+_SHORT_RUN_UP = 200
 _STEP = re.compile(r"\d{1,3}[.)] ")
 # "Yes." and "E102 Battery overheated." say too little without the sentence after them.
 _FRAGMENT = re.compile(r"\w+\W*|[A-Z]+-?\d+\W+(?:\w+\W*?\s){0,4}\w+\.")
@@ -47,13 +48,9 @@ class Passage:
 
     def context(self, part: int) -> str:
         """The title and headings, and the lead-in or FAQ question above the part's block."""
-        before = self._block(part)[0] - 1
-        introduced = before >= 0 and self._introduces_next(before)
-        return f"{self.chunk.place}\n{self.parts[before]}" if introduced else self.chunk.place
-
-    def is_step(self, part: int) -> bool:
-        first = self._block(part)[0]
-        return self.segments[part].kind is Kind.CODE or bool(_STEP.match(self.parts[first]))
+        above = range(max(self._block(part)[0] - 1, 0), part)
+        lead_ins = [self.parts[at] for at in above if self._introduces_next(at)]
+        return "\n".join([self.chunk.place, *lead_ins[-1:]])
 
     def quoted(self, part: int, question: str) -> range:
         """The parts that it takes to answer the question with this one."""
@@ -64,7 +61,9 @@ class Passage:
             first, last = block[0], block[-1]
         elif kind is Kind.SENTENCE and how_to:
             last = block[-1]
-            if last + 1 < len(self.parts) and self.is_step(last + 1):
+            if self.segments[part].start - self.segments[block[0]].start < _SHORT_RUN_UP:
+                first = block[0]
+            if last + 1 < len(self.parts) and self._is_step(last + 1):
                 last = self._block(last + 1)[-1]
         elif (
             kind is Kind.SENTENCE
@@ -102,17 +101,17 @@ class Passage:
             text += "\n\n(This is only part of it: the source has the rest.)"
         return text
 
+    def _is_step(self, part: int) -> bool:
+        first = self._block(part)[0]
+        return self.segments[part].kind is Kind.CODE or bool(_STEP.match(self.parts[first]))
+
     def _singles_out(self, part: int, question: str) -> bool:
         """Whether the question has a word of this item that the list as a whole is not about."""
         own = set(terms(self.parts[part])) - set(terms(self.context(part)))
         return not own.isdisjoint(key_terms(question))
 
     def _introduces_next(self, part: int) -> bool:
-        if part + 1 == len(self.segments):
-            return False
-        one, following = self.segments[part : part + 2]
-        ends_block = one.block != following.block or following.kind is Kind.CODE
-        return one.kind is Kind.HEADING or (ends_block and self.parts[part].endswith(LEAD_IN_ENDS))
+        return leads_in(self.chunk.text, self.segments, part)
 
     def _block(self, part: int) -> list[int]:
         return [

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
 
 from sagewire.core.answers import Turn
 from sagewire.core.overlap import best
 from sagewire.core.ports import Embedder
 from sagewire.core.terms import FUNCTION_WORDS, words
-from sagewire.rag.questions import Form, form_of
+from sagewire.rag.questions import Form, form_of, names_in
 from sagewire.rag.retrieval import embed_query
 
 _LEAD_IN = re.compile(
-    r"(?:(?:and|but|or|also|so|what about|how about|what if|same for)\b[\s,]*)+", re.IGNORECASE
+    r"(?:(?:and|but|or|also|so|what about|how about|what if|same (?:question )?for)\b[\s,]*)+",
+    re.IGNORECASE,
 )
 _PREPOSITION = re.compile(r"(?:for|in|on|at|with|without|after|before|during|if) ", re.IGNORECASE)
 # The "it" of "how long does it take to…" and "is it possible to…" stands for nothing.
@@ -21,9 +23,10 @@ _PRONOUN = re.compile(
     r"|(?:that|this|those|these)(?: ones?)?(?=\W*$| (?:cost|take|mean|include|apply|work|last)))\b"
 )
 # Two phrases whose vectors are this close can stand in for each other, as two countries can.
-_SAME_KIND = 0.4
+_SAME_KIND = 0.3
+_BOTH_NAMES = 0.2
 _TURNS_FOLLOWED = 5
-_SHORT_QUESTION = 3
+_LIGHT_VERBS = frozenset(("get", "go", "take", "need", "use", "cost", "mean", "make", "come"))
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class FollowUpRewriter:
         if _PRONOUN.search(rest):
             return _PRONOUN.sub(lambda _: _subject(previous), rest, count=1)
         if form_of(rest) is not Form.KEYWORDS:
-            return f"{rest.rstrip('?. ')} for {_subject(previous)}?"
+            return _extended(rest, _subject(previous))
         return await self._asked_again(previous, rest.rstrip("?. "))
 
     async def _asked_again(self, previous: str, change: str) -> str:
@@ -52,29 +55,36 @@ class FollowUpRewriter:
         if len(new) == 1 and old:
             slots = _slots(old, len(words(new[0])))
             target, *others = [await embed_query(self.embedder, text) for text in (new[0], *slots)]
-            scores = [sum(a * b for a, b in zip(target, other, strict=True)) for other in others]
+            scores = [
+                sum(map(mul, target, other)) + _BOTH_NAMES * (_is_name(slot) and _is_name(new[0]))
+                for slot, other in zip(slots, others, strict=True)
+            ]
             if max(scores) >= _SAME_KIND:
                 slot = re.escape(slots[best(scores)])
                 return re.sub(rf"(?<!\w){slot}(?!\w)", lambda _: new[0], previous, count=1)
-        joint = "" if _PREPOSITION.match(change) else "for "
-        return f"{previous.rstrip('?. ')} {joint}{change}?"
+        return _extended(previous, change)
 
 
 def _leans_back(question: str) -> bool:
     rest = _without_lead_in(question)
-    own = [word for word in words(rest) if word.lower() not in FUNCTION_WORDS]
+    phrases = _phrases(rest)
     if pronoun := _PRONOUN.search(rest):
         # In "Can a guest bring their dog?" the pronoun's meaning is right there.
-        return (
-            len(_phrases(rest[: pronoun.start()])) == 0
-            or len(own) <= _SHORT_QUESTION - 1
-            or (
-                rest.lower().startswith(("how ", "what ", "which ")) and len(own) <= _SHORT_QUESTION
-            )
-        )
+        before = _phrases(rest[: pronoun.start()])
+        return not before or (form_of(rest) is Form.FACT and len(" ".join(before).split()) == 1)
     if form_of(rest) is Form.KEYWORDS:
-        return bool(own) and (rest != question or bool(_PREPOSITION.match(rest)))
-    return not own or (rest != question and len(own) == 1)
+        return bool(phrases) and (rest != question or bool(_PREPOSITION.match(rest)))
+    return not phrases or (rest != question and len(phrases) == 1)
+
+
+def _extended(question: str, more: str) -> str:
+    question = question.rstrip("?. ")
+    joined = _PREPOSITION.match(more) or question.endswith(" for")
+    return f"{question} {more}?" if joined else f"{question} for {more}?"
+
+
+def _is_name(phrase: str) -> bool:
+    return not any(word.isalpha() and word.islower() for word in phrase.split())
 
 
 def _without_lead_in(question: str) -> str:
@@ -87,7 +97,7 @@ def _phrases(text: str) -> list[str]:
     phrases: list[list[str]] = [[]]
     before = ""
     for word in words(text):
-        if word.lower().partition("'")[0] in FUNCTION_WORDS or before == "how":
+        if word.lower().partition("'")[0] in FUNCTION_WORDS | _LIGHT_VERBS or before == "how":
             phrases.append([])
         else:
             phrases[-1].append(word)
@@ -107,7 +117,6 @@ def _slots(phrases: Sequence[str], longest: int) -> list[str]:
 
 
 def _subject(question: str) -> str:
-    """The names in a question or, if it has none, all that it is about."""
-    phrases = _phrases(question)
-    names = [word for phrase in phrases for word in phrase.split() if not word.islower()]
-    return " ".join(names if names and not question.startswith(names[0]) else phrases)
+    """The names in a question or, if it has none, its longest phrase."""
+    longest = max(_phrases(question), key=lambda phrase: phrase.count(" "), default="")
+    return " ".join(names_in(question)) or longest

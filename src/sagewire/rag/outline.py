@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from sagewire.core.documents import Page
-from sagewire.core.segments import LEAD_IN_ENDS, Kind, Segment, heading_of, segment
+from sagewire.core.segments import Kind, Segment, heading_of, leads_in, segment
 
 _HEADING_CHARS = 100
 
@@ -77,7 +77,7 @@ def _introduces(text: str, block: _Block, following: _Block) -> bool:
     if last.kind is Kind.HEADING or kind is Kind.HEADING:
         return last.kind is Kind.HEADING
     return (
-        text[last.end - 1] in LEAD_IN_ENDS
+        leads_in(text, [*block[-2:], following[0]], len(block[-2:]) - 1)
         or (kind is Kind.CODE and last.kind is Kind.SENTENCE)
         or _is_caption(block, following)
     )

@@ -49,9 +49,9 @@ def names_in(question: str) -> list[str]:
     ]
 
 
-def is_code(name: str) -> bool:
-    """X200, SKU-4471 and MAX_RETRIES are; 2kg, 19th and mid-1990s are not."""
-    return bool(_CODE.fullmatch(name))
+def codes_in(question: str) -> list[str]:
+    """X200, SKU-4471 and MAX_RETRIES are codes; 2kg, 19th and mid-1990s are not."""
+    return list(filter(_CODE.fullmatch, names_in(question)))
 
 
 def spelling(text: str, code: str) -> str | None:
@@ -63,7 +63,7 @@ def spelling(text: str, code: str) -> str | None:
 
 def mentions(text: str, name: str) -> bool:
     """Whether `text` has this code, or this name in any case or inflection."""
-    if is_code(name):
+    if _CODE.fullmatch(name):
         return spelling(text, name) is not None
     held = set(terms(text))
     # A long word's first letters are enough, since no stemmer takes "Italian" to "Italy".
