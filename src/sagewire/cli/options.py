@@ -53,9 +53,11 @@ model_options = together(
         help="What answers: local, openai:NAME, anthropic:NAME, gemini:NAME or ollama:NAME.",
     ),
     option("--base-url", metavar="URL", help="Where that model is served, if not at its default."),
-    option("--embedder", metavar="NAME", help="Another embedder, by name or folder."),
-    option("--reranker", metavar="NAME", help="Another reranker, by name or folder."),
-    option("--reader", metavar="NAME", help="Another reader, by name or folder."),
+    option("--embedder", metavar="NAME", help="A hub name, a folder, or SERVICE:NAME."),
+    option("--embedder-url", metavar="URL", help="Where a hosted embedder is served."),
+    option("--reranker", metavar="NAME", help="A hub name, a folder, or SERVICE:NAME."),
+    option("--reranker-url", metavar="URL", help="Where a hosted reranker is served."),
+    option("--reader", metavar="NAME", help="A hub name or a folder."),
     option(
         "--precision",
         type=click.Choice(["int8", "fp32"]),
@@ -91,6 +93,8 @@ class Settings:
     embedder: str | None = None
     reranker: str | None = None
     reader: str | None = None
+    embedder_url: str | None = None
+    reranker_url: str | None = None
     precision: Precision = "int8"
     contextualize: bool = False
     metadata: dict[str, Any] | None = None
@@ -106,6 +110,8 @@ class Settings:
             embedder=self.embedder,
             reranker=self.reranker,
             reader=self.reader,
+            embedder_url=self.embedder_url,
+            reranker_url=self.reranker_url,
             precision=self.precision,
             contextualize=self.contextualize,
         )

@@ -25,17 +25,21 @@ class Models:
         embedder: str | ports.Embedder | None = None,
         reranker: str | ports.Reranker | None = None,
         reader: str | ports.Reader | None = None,
+        embedder_url: str | None = None,
+        reranker_url: str | None = None,
         precision: Precision = "int8",
     ) -> None:
         if precision not in ("int8", "fp32"):
             raise InvalidInput(f"The precision must be 'int8' or 'fp32', not {precision!r}.")
         self._made: list[object] = []
-        self.embedder: ports.Embedder = self._make(embedder, LocalEmbedder, precision)
-        self.reranker: ports.Reranker = self._make(reranker, LocalReranker, precision)
+        self.embedder: ports.Embedder = self._make(embedder, LocalEmbedder, precision, embedder_url)
+        self.reranker: ports.Reranker = self._make(reranker, LocalReranker, precision, reranker_url)
         self.provider: Provider | None = None
         self.llm: ports.LLMClient | None = None
         self.answerer: ports.Answerer
         if model == LOCAL:
+            if base_url:
+                raise InvalidInput("A base URL needs a hosted model, such as openai:NAME.")
             own = self.reranker if isinstance(self.reranker, ports.Judge) else None
             judge = self._make(own, LocalReranker, precision)
             self.answerer = ExtractiveAnswerer(self._make(reader, LocalReader, precision), judge)
@@ -71,13 +75,18 @@ class Models:
             if close := getattr(one, "aclose", None):
                 await close()
 
-    def _make(self, setting: object, local: type[LocalModel], precision: Precision) -> Any:
+    def _make(
+        self, setting: object, local: type[LocalModel], precision: Precision, url: str | None = None
+    ) -> Any:
         if setting is not None and not isinstance(setting, str):
             return setting
         if setting and _is_hosted(setting) and local is not LocalReader:
             from sagewire.providers import embedder_for, reranker_for
 
-            self._made.append((embedder_for if local is LocalEmbedder else reranker_for)(setting))
+            hosted = embedder_for if local is LocalEmbedder else reranker_for
+            self._made.append(hosted(setting, base_url=url))
+        elif url:
+            raise InvalidInput(f"A URL for the {local.task} needs a hosted one, as SERVICE:NAME.")
         else:
             self._made.append(local(setting, precision=precision))
         return self._made[-1]

@@ -85,6 +85,8 @@ class RagSage:
         embedder: str | ports.Embedder | None = None,
         reranker: str | ports.Reranker | None = None,
         reader: str | ports.Reader | None = None,
+        embedder_url: str | None = None,
+        reranker_url: str | None = None,
         precision: Precision = "int8",
         contextualize: bool = False,
         tracer: ports.Tracer | None = None,
@@ -100,6 +102,8 @@ class RagSage:
             embedder=embedder,
             reranker=reranker,
             reader=reader,
+            embedder_url=embedder_url,
+            reranker_url=reranker_url,
             precision=precision,
         )
         return cls(SqliteStore(db), models, contextualize=contextualize, tracer=tracer)
