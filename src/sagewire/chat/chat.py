@@ -1,6 +1,5 @@
 """`Chat`: a provider, its tools and its documents, behind one guarded stream."""
 
-import logging
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
@@ -9,21 +8,17 @@ from typing import Any
 from sagewire.chat.components import Component
 from sagewire.chat.documents import SEARCH, Documents, Research
 from sagewire.chat.keyless import keyless_answer, last_question
-from sagewire.chat.loop import Batches, Run
+from sagewire.chat.loop import Run
 from sagewire.chat.offer import Offer
 from sagewire.chat.pauses import Pauses
+from sagewire.chat.relay import Batches, relay
 from sagewire.chat.round_trip import resume
 from sagewire.chat.tools import ServerTool, tool
-from sagewire.core.errors import InvalidInput, ModelUnavailable, StoreError
+from sagewire.core.errors import InvalidInput
 from sagewire.core.scope import Scope
-from sagewire.stream import Error, Guard, Provider, StreamEvent, StreamOptions
-
-log = logging.getLogger("sagewire.chat")
+from sagewire.stream import Provider, StreamEvent, StreamOptions
 
 DEFAULT_SCOPE = Scope("default")
-_UNAVAILABLE = Error(
-    "The store or a model is unavailable. The server's log says why.", "unavailable"
-)
 
 
 class Chat:
@@ -89,32 +84,10 @@ class Chat:
         if provider is None:
             assert documents
             question, history = last_question(request.messages)
-            return _guarded(keyless_answer(documents, question, history, scope, offer))
+            return relay(keyless_answer(documents, question, history, scope, offer))
         thread = resume(request.messages, scope, self._pauses, offer.is_fabrik)
         research = Research(documents, scope, thread.sources) if documents else None
         if research:
             offer.tools[SEARCH.name] = research.tool
         settings = (provider, self._instructions, self._max_steps, self._pauses)
-        return _guarded(Run(*settings, request, scope, offer, thread, research).batches())
-
-
-async def _guarded(source: Batches) -> Batches:
-    guard = Guard()
-    yield guard.start()
-    last: list[StreamEvent] = []
-    try:
-        async with aclosing(source):
-            async for batch in source:
-                events = guard.feed(batch)
-                if guard.finished:
-                    last = events
-                    break
-                if events:
-                    yield events
-    except (StoreError, ModelUnavailable) as error:
-        # These name the server's files and settings.
-        log.error("%s", error)
-        last += guard.feed([_UNAVAILABLE])
-    except Exception as error:
-        last += guard.fail(error)
-    yield last or guard.end()
+        return relay(Run(*settings, request, scope, offer, thread, research).script())

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
@@ -12,6 +12,7 @@ from sagewire.chat.components import Repairs
 from sagewire.chat.documents import SEARCH_TITLE, Research, without_old_citations
 from sagewire.chat.offer import Offer
 from sagewire.chat.pauses import Pause, Pauses, Wait
+from sagewire.chat.relay import Batches, Script
 from sagewire.chat.reply import Reply
 from sagewire.chat.round_trip import Thread
 from sagewire.chat.tools import Job, result_of, run_together
@@ -34,14 +35,12 @@ from sagewire.stream import (
     new_id,
 )
 
-Batches = AsyncGenerator[Sequence[StreamEvent], None]
-
 _AFTER_REPAIR = "This was not run. Correct the invalid call first, then make this one again."
 
 
 @dataclass(slots=True)
 class Run:
-    """One request's work, for a guard to read: it raises, and is closed at its `done`."""
+    """One request's work."""
 
     provider: Provider
     instructions: str
@@ -55,25 +54,15 @@ class Run:
     _usage: TokenUsage | None = None
     _texts: list[str] = field(default_factory=list)
 
-    async def batches(self) -> Batches:
+    async def script(self) -> Script:
         thread, repairs, used_ids = self.thread, Repairs(), set[str]()
         async with aclosing(self._begin()) as beginning:
             async for batch in beginning:
                 yield batch
         for steps_left in reversed(range(self.max_steps)):
-            reply = Reply(self.offer, repairs, used_ids)
-            async with aclosing(batches(self.provider, self._options(steps_left))) as source:
-                async for batch in source:
-                    if reply.is_more_text(batch):
-                        yield batch
-                        continue
-                    yield await reply.read(batch)
-                    if reply.over:
-                        break
-                else:
-                    yield await reply.read(None)
-            if not (done := reply.done):
-                return
+            source = batches(self.provider, self._options(steps_left))
+            yield (reply := Reply(source, self.offer, repairs, used_ids))
+            done = reply.done
             repairs.end_reply()
             self._record(reply, done, postpone=bool(repairs))
             paused = bool(reply.waits) or reply.asked

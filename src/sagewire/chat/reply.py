@@ -1,6 +1,6 @@
 """One reply of the model: what the client sees of it, and what each of its calls comes to."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 
 from sagewire.chat.approval import Approval
 from sagewire.chat.artifacts import ArtifactWriter
@@ -38,7 +38,14 @@ _SHOWN = "It is shown to the user."
 class Reply:
     """Reads a provider's events. No tool call passes as it came: each is drawn, kept or refused."""
 
-    def __init__(self, offer: Offer, repairs: Repairs, used_ids: set[str]) -> None:
+    def __init__(
+        self,
+        source: AsyncGenerator[Sequence[StreamEvent], None],
+        offer: Offer,
+        repairs: Repairs,
+        used_ids: set[str],
+    ) -> None:
+        self.source = source
         self.results: list[ToolResultPart] = []
         self.jobs: list[Job] = []
         self.waits: list[Wait] = []
@@ -57,8 +64,10 @@ class Reply:
         return self._guard.finished
 
     @property
-    def done(self) -> Done | None:
-        return self._fold.last if isinstance(self._fold.last, Done) else None
+    def done(self) -> Done:
+        """A reply that ends in any other way ends the run, so nobody is left to ask."""
+        assert isinstance(self._fold.last, Done)
+        return self._fold.last
 
     def message(self) -> Message:
         return Message("assistant", self._fold.message().parts)

@@ -1,6 +1,6 @@
 """The routes, and what stands in front of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -8,7 +8,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp
 
 from sagewire.chat import Chat
 from sagewire.chat.chat import DEFAULT_SCOPE
@@ -30,15 +31,13 @@ _DOCUMENT_ROUTES = (
 )
 
 
-def create_app(service: Service, *, allow_origins: Collection[str] = ()) -> Starlette:
+def create_app(service: Service, *, allow_origins: Collection[str] = ()) -> ASGIApp:
     """`allow_origins` are the other sites whose pages may call the API."""
     chat = service.chat or service.sage.chat()
-    routes = [*_DOCUMENT_ROUTES, Route("/readyz", _ready), Route("/", _hint)]
-    app = _app(
-        ChatEndpoint(chat, service.scope, service.pacing, service.ready), routes, allow_origins
-    )
-    app.state.service = service
-    return app
+    rest = _routed(*_DOCUMENT_ROUTES, Route("/readyz", _ready), Route("/", _hint))
+    rest.state.service = service
+    endpoint = ChatEndpoint(chat, service.scope, service.pacing, service.ready)
+    return _app(endpoint, rest, allow_origins)
 
 
 def create_chat_app(
@@ -47,24 +46,28 @@ def create_chat_app(
     *,
     pacing: Pacing | None = None,
     allow_origins: Collection[str] = (),
-) -> Starlette:
+) -> ASGIApp:
     """An app with `/api/chat`, and no routes for documents."""
-    routes = [
+    rest = _routed(
         *(Route(route.path, _no_documents, methods=route.methods) for route in _DOCUMENT_ROUTES),
         Route("/readyz", _ready_at_once),
         Route("/", _chat_hint),
-    ]
-    return _app(ChatEndpoint(chat, scope, pacing or Pacing()), routes, allow_origins)
+    )
+    return _app(ChatEndpoint(chat, scope, pacing or Pacing()), rest, allow_origins)
 
 
-def _app(chat: ChatEndpoint, routes: Sequence[Route], allow_origins: Collection[str]) -> Starlette:
+def _app(chat: ChatEndpoint, rest: Starlette, allow_origins: Collection[str]) -> ASGIApp:
     middleware = [Middleware(SameSiteOnly, allow_origins)]
     if allow_origins:
         cors = Middleware(CORSMiddleware, allow_origins, allow_methods="*", allow_headers="*")
         middleware.append(cors)
+    # The chat reports its own failures, so its tokens skip Starlette's two layers for that.
+    return Router([Route("/api/chat", chat)], default=rest, middleware=middleware)
+
+
+def _routed(*routes: Route) -> Starlette:
     return Starlette(
-        routes=[Route("/api/chat", chat), Route("/healthz", _alive), *routes],
-        middleware=middleware,
+        routes=[*routes, Route("/healthz", _alive)],
         exception_handlers={
             HTTPException: failure_response,
             SagewireError: failure_response,

@@ -11,7 +11,6 @@ from starlette.types import Scope as Connection
 from sagewire.chat import Chat, parse_request
 from sagewire.chat.chat import DEFAULT_SCOPE
 from sagewire.chat.request import MAX_BODY_BYTES
-from sagewire.core.errors import InvalidInput
 from sagewire.core.scope import Scope
 from sagewire.server.bodies import limited
 from sagewire.server.failures import failure_response, json_response
@@ -31,10 +30,7 @@ class ChatEndpoint:
     ready: asyncio.Event | None = None
 
     async def __call__(self, connection: Connection, receive: Receive, send: Send) -> None:
-        try:
-            response = await self.respond(Request(connection, receive), self.scope)
-        except ClientDisconnect:
-            return
+        response = await self.respond(Request(connection, receive), self.scope)
         await response(connection, receive, send)
 
     async def respond(self, request: Request, scope: Scope) -> Response:
@@ -50,6 +46,8 @@ class ChatEndpoint:
             else:
                 asked = await asyncio.to_thread(parse_request, body)
             batches = self.chat.batches(asked, scope)
-        except InvalidInput as error:
+        except ClientDisconnect:
+            return Response(status_code=400)
+        except Exception as error:
             return await failure_response(request, error)
         return EventStream(batches, self.pacing, encode=encode, after=self.ready)

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import signal
 import socket
 import sys
@@ -16,6 +17,7 @@ from sagewire.core.errors import InvalidInput
 from sagewire.server.same_site import is_loopback
 from sagewire.server.streaming import Pacing
 
+_ALLOCATIONS_PER_COLLECTION = 50_000
 _BACKLOG = 4096
 _OPEN_FILES = 65_536
 _SHUTDOWN_SECONDS = 5
@@ -83,6 +85,10 @@ async def run_beside(
     def stop_on_failure(task: asyncio.Task[None]) -> None:
         server.should_exit |= not task.cancelled() and task.exception() is not None
 
+    # What exists by now lives as long as the process, and what a stream makes lives for seconds.
+    # Either way, looking it over at Python's usual pace finds nothing to free.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     working = asyncio.create_task(work)
     working.add_done_callback(stop_on_failure)
     await server.serve([listener])

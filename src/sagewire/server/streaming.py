@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from sagewire.stream import HEARTBEAT
 
-_WRITES_PER_TURN = 128
+_FRAMES_PER_TURN = 128
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache, no-transform"),
@@ -46,58 +46,68 @@ class EventStream(Response):
         self._pacing = pacing
         self._encode = encode
         self._after = after
-        self._sent = 0
+        self._sent = self._seen = 0
         self._sending = False
+        self._stalled = 0.0
+        self._beat: asyncio.Future[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        # In a task of its own, a frame does not have to wake every layer of the app above us.
         pump = asyncio.create_task(self._pump(send))
-        tasks = (pump, asyncio.create_task(_disconnect(receive)))
+        watch = asyncio.create_task(_cancel_at_disconnect(pump, receive))
+        self._look_later(pump, send)
         try:
-            await self._keep_alive(tasks, send)
+            await pump
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
-        if not pump.cancelled():
-            pump.result()
+            self._timer.cancel()
+            watch.cancel()
+            if self._beat:
+                self._beat.cancel()
 
     async def _pump(self, send: Send) -> None:
-        encode = self._encode
+        encode, frames_read = self._encode, 0
         async with aclosing(self._frames) as frames:
             if self._after:
                 await self._after.wait()
             async for frame in frames:
-                self._sending = True
-                await send({"type": "http.response.body", "body": encode(frame), "more_body": True})
-                self._sending = False
-                self._sent += 1
-                if not self._sent % _WRITES_PER_TURN:
+                if body := encode(frame):
+                    self._sending = True
+                    await send({"type": "http.response.body", "body": body, "more_body": True})
+                    self._sending = False
+                    self._sent += 1
+                frames_read += 1
+                if not frames_read % _FRAMES_PER_TURN:
                     # A source that never waits would hold the loop, and never see a disconnect.
                     await asyncio.sleep(0)
         self._sending = True
+        if self._beat:
+            await self._beat
         await send({"type": "http.response.body"})
 
-    async def _keep_alive(self, tasks: tuple[asyncio.Task[None], ...], send: Send) -> None:
-        """Return when a task ends or the client stalls. A frame costs no timer: this only looks."""
-        pacing, seen, stalled = self._pacing, self._sent, 0.0
-        step = min(pacing.heartbeat, pacing.send_deadline)
-        while stalled < pacing.send_deadline:
-            done, _ = await asyncio.wait(tasks, timeout=step, return_when=asyncio.FIRST_COMPLETED)
-            if done:
-                return
-            if self._sent != seen:
-                seen, stalled = self._sent, 0
-            elif self._sending:
-                stalled += step
-            else:
-                beat = send({"type": "http.response.body", "body": HEARTBEAT, "more_body": True})
-                try:
-                    await asyncio.wait_for(beat, pacing.send_deadline)
-                except TimeoutError:
-                    return
+    def _look_later(self, pump: asyncio.Task[None], send: Send) -> None:
+        step = min(self._pacing.heartbeat, self._pacing.send_deadline)
+        self._timer = pump.get_loop().call_later(step, self._look, pump, send, step)
+
+    def _look(self, pump: asyncio.Task[None], send: Send, step: float) -> None:
+        """Break a silence, or give up on a client that has stalled. A frame costs no timer."""
+        if self._sent != self._seen:
+            self._seen, self._stalled = self._sent, 0
+        elif self._sending or (self._beat and not self._beat.done()):
+            self._stalled += step
+        else:
+            beat = send({"type": "http.response.body", "body": HEARTBEAT, "more_body": True})
+            self._beat, self._stalled = asyncio.ensure_future(beat), 0
+        if self._stalled < self._pacing.send_deadline:
+            self._look_later(pump, send)
+        else:
+            pump.cancel()
 
 
-async def _disconnect(receive: Receive) -> None:
+async def _cancel_at_disconnect(pump: asyncio.Task[None], receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
+    pump.cancel()
