@@ -59,6 +59,7 @@ class Citation:
     """What the marker `[n]` points at: `quote` is exactly `page.text[start:end]`.
 
     `supported` says whether the quote backs the answer, and is None where nothing checked it.
+    `location` is where a person would look: a page, slide, sheet or heading.
     """
 
     marker: int
@@ -70,6 +71,7 @@ class Citation:
     start: int = 0
     end: int = 0
     supported: bool | None = None
+    location: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path, PurePath
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from sagewire.core.errors import InvalidInput
 
@@ -112,14 +112,30 @@ class PageLayout:
     bitmap_area: float = 0.0
 
 
+class TextBox(NamedTuple):
+    """Where `text[start:end]` is on the page as displayed, in shares of its width and height."""
+
+    start: int
+    end: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
-    """One page, numbered from 1. `sagewire.core.segments` describes how `text` shows structure."""
+    """One page, numbered from 1. `sagewire.core.segments` describes how `text` shows structure.
+
+    `location` is what a person calls it, such as "slide 3", if the format has such a thing.
+    """
 
     number: int
     text: str = ""
     image: PageImage | None = None
     layout: PageLayout | None = None
+    location: str = ""
+    boxes: Sequence[TextBox] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if self.number < 1:
@@ -141,7 +157,7 @@ class Chunk:
 
     `headings` lead down to it from the document's `title`. `columns` is the header row of the
     table that it begins inside, if it does. `cut` says that its paragraph, list or table was too
-    long for one chunk.
+    long for one chunk. `location` is its page's, or else its nearest heading.
     """
 
     id: str
@@ -157,6 +173,7 @@ class Chunk:
     headings: tuple[str, ...] = ()
     columns: str = ""
     cut: bool = False
+    location: str = ""
 
     def __post_init__(self) -> None:
         freeze(self, "metadata")

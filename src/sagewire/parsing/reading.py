@@ -10,10 +10,14 @@ LABELLED = re.compile(r"[^\W\d][\w.'’/#()-]*(?: [\w.'’/#()&-]+){0,3}(?:: |�
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """The text of every page in order, blank ones included, and what could not be read."""
+    """The text of every page in order, blank ones included, and what could not be read.
+
+    `locations`, if given, says what a person calls each page: "slide 3", "sheet Budget".
+    """
 
     pages: Sequence[str]
     warnings: Sequence[str] = ()
+    locations: Sequence[str] = ()
 
 
 def one_line(text: str) -> str:

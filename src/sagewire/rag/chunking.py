@@ -43,12 +43,16 @@ class OutlineChunker:
         blank = Chunk("", document.id, "", 0, 0, source=document.source, title=title)
         chunks: list[Chunk] = []
         for section in sections_of(pages):
-            placed = replace(blank, page=section.page.number, headings=section.headings)
+            page, headings = section.page, section.headings
+            location = page.location or (
+                f"page {page.number}" if pages[1:] else "".join(headings[-1:])
+            )
+            placed = replace(blank, page=page.number, headings=headings, location=location)
             while placed.headings and self.count_tokens(placed.place) > size // 3:
                 placed = replace(placed, headings=placed.headings[1:])
             room = max(size - self.count_tokens(placed.place), size // 2, 1)
             for start, end, columns, cut in self._stretches(section, room, overlap):
-                ordinal, text = len(chunks), section.page.text[start:end]
+                ordinal, text = len(chunks), page.text[start:end]
                 chunk = replace(placed, text=text, start=start, columns=columns, cut=cut)
                 fitted = replace(chunk, columns=self._clipped(columns, room // 2)).passage
                 name = f"{document.id}:{ordinal}"

@@ -34,6 +34,7 @@ def cite(
                     chunk.start + start,
                     chunk.start + end,
                     supported=True if number in copied else None,
+                    location=chunk.location,
                 )
             )
     return citations

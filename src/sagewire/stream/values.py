@@ -89,6 +89,7 @@ class Cited(Value, frozen=True):
     start: int
     end: int
     supported: bool | None = None
+    location: str = ""
 
     @classmethod
     def of(cls, citation: Citation) -> Self:

@@ -5,7 +5,18 @@ from dataclasses import replace
 
 from sagewire.core.documents import Chunk, Reference
 
-_CHUNK_FIELDS = ("id", "text", "page", "ordinal", "start", "title", "headings", "columns", "cut")
+_CHUNK_FIELDS = (
+    "id",
+    "text",
+    "page",
+    "ordinal",
+    "start",
+    "title",
+    "headings",
+    "columns",
+    "cut",
+    "location",
+)
 
 
 def to_json(value: object) -> str:
