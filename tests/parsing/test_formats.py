@@ -39,8 +39,8 @@ def test_a_path_is_read_and_identified_by_its_content(tmp_path):
     assert parsed.pages[0].text == "one\ntwo"
 
 
-def test_an_unknown_suffix_is_refused_unopened_with_what_is_read():
-    with pytest.raises(UnsupportedFormat, match=r"\.exe files.*PDF.*Markdown.*plain text"):
+def test_an_unknown_suffix_is_refused_unopened_in_one_short_line():
+    with pytest.raises(UnsupportedFormat, match=r"\.exe files are not read.*PDF.{,40}$"):
         FileParser().check("absent/setup.exe")
 
 

@@ -1,23 +1,38 @@
-"""What a format's module returns, and the marks with which it shows structure."""
+"""What a format's module is given and returns, and the marks with which it shows structure."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sagewire.core.documents import TextBox
 
 # The start of a line such as `Due date: 4 May`.
 LABELLED = re.compile(r"[^\W\d][\w.'’/#()-]*(?: [\w.'’/#()&-]+){0,3}(?:: |：)\S")
 
 
 @dataclass(frozen=True, slots=True)
+class Options:
+    """`scans` is "ocr", "image" or "". `progress` is called after each page, as a sign of life."""
+
+    passwords: tuple[str, ...] = ()
+    scans: str = ""
+    progress: Callable[[], object] = lambda: None
+
+
+@dataclass(frozen=True, slots=True)
 class Reading:
     """The text of every page in order, blank ones included, and what could not be read.
 
-    `locations`, if given, says what a person calls each page: "slide 3", "sheet Budget".
+    `locations`, if given, says what a person calls each page: "slide 3", "sheet Budget". `boxes`,
+    if given, are each page's, and its text is then already clean. `images` holds a PNG or JPEG,
+    by index, of each page that is left for a model to transcribe.
     """
 
     pages: Sequence[str]
     warnings: Sequence[str] = ()
     locations: Sequence[str] = ()
+    boxes: Sequence[Sequence[TextBox]] = ()
+    images: Mapping[int, bytes] = field(default_factory=dict)
 
 
 def one_line(text: str) -> str:

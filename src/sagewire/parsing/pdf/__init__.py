@@ -21,13 +21,13 @@ from sagewire.parsing.pdf.paragraphs import paragraphs_of, rejoined
 from sagewire.parsing.pdf.pdfium import sheets
 from sagewire.parsing.pdf.tables import carry_header
 from sagewire.parsing.pdf.writing import Writer, body_size
-from sagewire.parsing.reading import Reading
+from sagewire.parsing.reading import Options, Reading
 
 
-def read(content: bytes) -> Reading:
+def read(content: bytes, options: Options) -> Reading:
     pages: list[list[Block]] = []
     boxes, failed, textless = [], [], []
-    for number, sheet in enumerate(sheets(content), 1):
+    for number, sheet in enumerate(sheets(content, options.passwords), 1):
         pages.append(_blocks(sheet) if sheet else [])
         boxes.append(sheet.box if sheet else Box(0, 0, 0, 0))
         if not sheet:
@@ -45,7 +45,7 @@ def read(content: bytes) -> Reading:
         warnings.append(f"No text was found on {_named(textless)}. A scanned page needs OCR.")
     if failed:
         warnings.append(f"The PDF is damaged, and {_named(failed)} could not be read.")
-    return Reading(_written(pages, boxes), warnings)
+    return Reading(_written(pages, boxes), warnings, [f"page {n + 1}" for n in range(len(pages))])
 
 
 def _blocks(sheet: Sheet) -> list[Block]:

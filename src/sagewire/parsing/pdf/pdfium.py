@@ -3,7 +3,7 @@
 import ctypes
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -19,7 +19,6 @@ from sagewire.parsing.pdf.model import Box, Field, Sheet
 
 # PDFium allows one call at a time in a process, even on different documents.
 _LOCK = threading.Lock()
-_LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
@@ -27,10 +26,10 @@ _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FO
 logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 
-def sheets(content: bytes) -> Iterator[Sheet | None]:
+def sheets(content: bytes, passwords: Sequence[str]) -> Iterator[Sheet | None]:
     """Yield every page in order, with `None` for one that cannot be loaded."""
     with _LOCK:
-        document = _open(content)
+        document = _open(content, passwords)
     try:
         with _LOCK:
             count = len(document)
@@ -48,17 +47,23 @@ def sheets(content: bytes) -> Iterator[Sheet | None]:
             document.close()
 
 
-def _open(content: bytes) -> Any:
-    try:
-        return pypdfium2.PdfDocument(bytes(content))
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in _LOCKED:
-            cause = "The PDF is locked with a password. Save an unlocked copy."
-        elif b"%PDF-" not in content[:1024]:
-            cause = "The file is not a PDF, despite its name."
-        else:
-            cause = "The PDF is corrupt or cut short. Save or download it again."
-        raise UnreadableDocument(cause) from error
+def _open(content: bytes, passwords: Sequence[str]) -> Any:
+    for password in (None, *passwords):
+        try:
+            return pypdfium2.PdfDocument(bytes(content), password)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code != raw.FPDF_ERR_PASSWORD:
+                raise UnreadableDocument(_fault(content, error.err_code)) from error
+    tried = ", and none of those given opens it" if passwords else ""
+    raise UnreadableDocument(f"The PDF is locked with a password{tried}. Give it with --password.")
+
+
+def _fault(content: bytes, code: int) -> str:
+    if code == raw.FPDF_ERR_SECURITY:
+        return "The PDF is locked by a certificate or a rights manager. Save an unlocked copy."
+    if b"%PDF-" not in content[:1024]:
+        return "The file is not a PDF, despite its name."
+    return "The PDF is corrupt or cut short. Save or download it again."
 
 
 def _sheet(document: Any, index: int) -> Sheet | None:
