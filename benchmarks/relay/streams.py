@@ -28,13 +28,13 @@ def measure(rounds: int) -> str:
 
 
 async def _hold(server: Server, model: Server) -> dict[str, float]:
-    loading = asyncio.create_task(
-        load_client().measure(server.chat_url, server.pid, STREAMS, MODEL)
-    )
-    at_once = 0
-    async with aiohttp.ClientSession(model.origin) as session:
+    async with aiohttp.ClientSession() as session:
+        # The port opens before the imports are done, and they are no part of a stream's cost.
+        (await session.get(f"{server.origin}/readyz")).close()
+        load = load_client().measure(server.chat_url, server.pid, STREAMS, MODEL)
+        loading, at_once = asyncio.create_task(load), 0
         while not loading.done():
-            async with session.get("/stats") as response:
+            async with session.get(f"{model.origin}/stats") as response:
                 at_once = max(at_once, (await response.json())["open_streams"])
             await asyncio.wait([loading], timeout=0.5)
     return loading.result() | {"at_once": at_once}

@@ -18,6 +18,7 @@ from sagewire.server.streaming import EventStream, Pacing
 from sagewire.stream import encode
 
 _QUICK_BODY_BYTES = 1 << 16
+_STARTS_PER_TURN = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,9 @@ class ChatEndpoint:
     scope: Scope = DEFAULT_SCOPE
     pacing: Pacing = field(default_factory=Pacing)
     ready: asyncio.Event | None = None
+    _door: asyncio.Semaphore = field(
+        init=False, repr=False, default_factory=lambda: asyncio.Semaphore(_STARTS_PER_TURN)
+    )
 
     async def __call__(self, connection: Connection, receive: Receive, send: Send) -> None:
         response = await self.respond(Request(connection, receive), self.scope)
@@ -39,6 +43,9 @@ class ChatEndpoint:
             refusal = json_response({"error": "Send the chat's messages with POST."}, 405)
             refusal.headers["allow"] = "POST"
             return refusal
+        # A crowd comes in a few at a time, or open streams would stand still until all had begun.
+        async with self._door:
+            await asyncio.sleep(0)
         try:
             body = await limited(request, MAX_BODY_BYTES).body()
             if len(body) <= _QUICK_BODY_BYTES:
