@@ -28,6 +28,7 @@ def read(content: bytes, options: Options) -> Reading:
     pages: list[list[Block]] = []
     boxes, failed, textless = [], [], []
     for number, sheet in enumerate(sheets(content, options.passwords), 1):
+        options.progress()
         pages.append(_blocks(sheet) if sheet else [])
         boxes.append(sheet.box if sheet else Box(0, 0, 0, 0))
         if not sheet:
