@@ -55,7 +55,8 @@ class Run:
     _texts: list[str] = field(default_factory=list)
 
     async def script(self) -> Script:
-        thread, repairs, used_ids = self.thread, Repairs(), set[str]()
+        thread, repairs = self.thread, Repairs()
+        used_ids = {job.step_id for job in thread.approved}
         async with aclosing(self._begin()) as beginning:
             async for batch in beginning:
                 yield batch

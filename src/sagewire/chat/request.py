@@ -10,7 +10,7 @@ from sagewire.core.limits import MIB
 from sagewire.stream import StreamOptions, Tool, from_json, parse_messages, to_json
 
 MAX_BODY_BYTES = 32 * MIB
-MAX_CONTAINERS = 500_000
+MAX_SEPARATORS = 1_000_000
 MAX_TOOLS = 120
 MAX_TOOLS_BYTES = MIB
 
@@ -26,8 +26,8 @@ class _Body(msgspec.Struct, rename="camel"):
 def parse_request(body: bytes) -> StreamOptions:
     """Read `{messages, systemPrompt?, tools?}`, or raise `InvalidInput`. Other keys are ignored."""
     # The byte limit leaves room for images. Spent on `{}` instead, it would decode to gigabytes.
-    if body.count(b"{") + body.count(b"[") > MAX_CONTAINERS:
-        raise TooLarge(f"The body has more than {MAX_CONTAINERS:,} opening brackets.")
+    if sum(map(body.count, b"{[,")) > MAX_SEPARATORS:
+        raise TooLarge(f"The body has more than {MAX_SEPARATORS:,} commas and opening brackets.")
     try:
         request = msgspec.convert(from_json(body), _Body)
         tools = request.tools or ()

@@ -4,7 +4,7 @@ A client returns a tool's result as a user message, and an answer in its `ask` p
 the model's calls or signatures, or the results of server tools: those come from the pause.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ def resume(messages: Sequence[Message], scope: Scope, pauses: Pauses, is_fabrik:
     while start and not is_written(messages[start - 1]):
         start -= 1
     exchange, written = messages[start:end], messages[end:]
-    answers = list(_answers(exchange))
+    answers = _answers(exchange)
     for position in reversed(range(len(answers))):
         if pause := pauses.find(scope, answers[position].id):
             unknown = [Message.user(answer.text) for answer in answers[position + 1 :]]
@@ -70,7 +70,7 @@ def resume(messages: Sequence[Message], scope: Scope, pauses: Pauses, is_fabrik:
     return Thread(list(messages[:start]), list(exchange), is_new=not answers)
 
 
-def _answers(exchange: Sequence[Message]) -> Iterator[_Answer]:
+def _answers(exchange: Sequence[Message]) -> list[_Answer]:
     """The answers with which the exchange ends. The model has seen any that it has replied to."""
     found: list[_Answer] = []
     for message in exchange:
@@ -85,7 +85,7 @@ def _answers(exchange: Sequence[Message]) -> Iterator[_Answer]:
                 found.append(_Answer(part.id, said, part.response))
             elif part.status == "cancelled":
                 found.append(_Answer(part.id, "The user dismissed the question."))
-    return iter(found)
+    return found
 
 
 def _settle(thread: Thread, pause: Pause, answers: dict[str, _Answer]) -> None:

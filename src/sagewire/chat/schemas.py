@@ -94,8 +94,9 @@ class TypedSchema:
 
     def __init__(self, kind: type) -> None:
         import pydantic
+        from pydantic.json_schema import GenerateJsonSchema
 
-        class Untitled(pydantic.json_schema.GenerateJsonSchema):
+        class Untitled(GenerateJsonSchema):
             def field_title_should_be_set(self, schema: object) -> bool:
                 return False
 

@@ -17,7 +17,7 @@ from sagewire.core.errors import InvalidInput
 from sagewire.server.same_site import is_loopback
 from sagewire.server.streaming import Pacing
 
-_ALLOCATIONS_PER_COLLECTION = 50_000
+_ALLOCATIONS_PER_COLLECTION = 10_000
 _BACKLOG = 4096
 _OPEN_FILES = 65_536
 _SHUTDOWN_SECONDS = 5
