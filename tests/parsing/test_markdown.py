@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sagewire.core.segments import Kind, cells_of, segment
+from sagewire.core.segments import Kind, named_cells, segment
 from tests.parsing.files import text_of
 
 CASES = {
@@ -21,7 +21,7 @@ CASES = {
         "We serve tea (note 1).\n\nNote 1: It is green.",
     ),
     "struck text": ("Pay ~~5~~ 6", "Pay (struck out: 5) 6"),
-    "inline html": ("<u>a</u> m<sup>2</sup><!-- no -->", "a m2"),
+    "inline html": ("<u>a</u> m<sup>2</sup><!-- no -->", "a m²"),
     "literal angles": ("List<Order> <b>or</b> Map<B> <file>", "List<Order> or Map<B> <file>"),
     "html blocks": (
         '<div align="center">\n<h2>Hi</h2><p>a\nb &lt;<script>x()</script><ul><li>c</ul></div>',
@@ -61,7 +61,7 @@ def test_escaped_marks_do_not_become_structure():
 def test_a_pipe_in_a_cell_comes_back_whole():
     text = text_of("a.md", "a|b\n-|-\n`x\\|y`|2")
     row = segment(text)[1]
-    assert cells_of(text[row.start : row.end]) == ["`x|y`", "2"]
+    assert named_cells(text[row.start : row.end], text) == [("a", "`x|y`"), ("b", "2")]
 
 
 MARKS = ["# ", "- ", "1. ", "> ", "**", "`", "\n", "\n\n", "    ", "<br>", "<![", "---\n"]

@@ -33,6 +33,31 @@ _PLAIN = _Format("plain text", "plain", (".txt", ".text", ".rst", ".log"), ("tex
 _FORMATS = (
     _Format("PDF", "pdf", (".pdf",), ("application/pdf",), takes_options=True),
     _Format("Markdown", "markdown", (".md", ".markdown"), ("text/markdown", "text/x-markdown")),
+    _Format(
+        "image",
+        "image",
+        (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"),
+        ("image/png", "image/jpeg", "image/tiff", "image/webp", "image/bmp"),
+        takes_options=True,
+    ),
+    _Format(
+        "HTML", "web.html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml")
+    ),
+    _Format("EPUB", "web.epub", (".epub",), ("application/epub+zip",)),
+    _Format(
+        "Word",
+        "office.docx",
+        (".docx", ".docm", ".dotx", ".doc"),
+        ("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
+    ),
+    _Format(
+        "PowerPoint",
+        "office.pptx",
+        (".pptx", ".pptm", ".ppsx", ".ppt"),
+        ("application/vnd.openxmlformats-officedocument.presentationml.presentation",),
+    ),
+    _Format("ODT", "office.odt", (".odt",), ("application/vnd.oasis.opendocument.text",)),
+    _Format("email", "mail", (".eml",), ("message/rfc822",), takes_options=True),
     _PLAIN,
 )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from html.parser import HTMLParser
 from typing import Any
 
 import yaml
@@ -9,9 +10,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
+from sagewire.parsing.blocks import Block, Role
+from sagewire.parsing.elements import Elements
 from sagewire.parsing.markup import Outline
 from sagewire.parsing.plain import decode
-from sagewire.parsing.reading import LABELLED, Reading, heading, one_line
+from sagewire.parsing.reading import LABELLED, Reading, one_line
 
 _PARSER = (
     MarkdownIt("commonmark", {"maxNesting": 100})
@@ -20,21 +23,70 @@ _PARSER = (
 )
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?!\n)(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _ALERT = re.compile(r"^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]$")
+_END_TAG = re.compile(r"</([a-zA-Z][\w:.-]*)")
+_NEED_NO_END = frozenset({"br", "dd", "dt", "hr", "img", "li", "p", "td", "th", "tr", "wbr"})
+_UNSEEN = frozenset({"script", "style", "template"})
 
 
 def read(content: bytes) -> Reading:
     facts, body = _split_front_matter(decode(content))
-    outline = Outline(body)
+    outline = Outline()
+    page = _Page(outline, body)
     for token in _PARSER.parse(body):
-        _feed(outline, token)
-    blocks = outline.blocks()
-    title = facts.get("title")
-    if isinstance(title, str) and not any(block.startswith("# ") for block in blocks):
-        blocks.insert(0, heading(1, facts.pop("title")))
+        _feed(page, token)
+    page.finish()
+    blocks = outline.blocks
+    titles = [block for block in blocks if block.role is Role.HEADING and block.depth == 1]
+    if isinstance(facts.get("title"), str) and not titles:
+        outline.entitle(facts.pop("title"))
     # The title stays first, because that is where it is looked for.
-    at = int(bool(blocks) and blocks[0].startswith("# "))
-    blocks[at:at] = [f"{key}: {text}" for key, value in facts.items() if (text := _spelled(value))]
-    return Reading(["\n\n".join(filter(None, blocks))])
+    at = int(bool(blocks) and blocks[0].role is Role.HEADING and blocks[0].depth == 1)
+    lines = [f"{key}: {text}" for key, value in facts.items() if (text := _spelled(value))]
+    blocks[at:at] = [Block(Role.PARAGRAPH, line) for line in lines]
+    return Reading([outline.text()])
+
+
+class _Page(Elements):
+    """Also takes the HTML in `source`, which comes a tag or a block at a time."""
+
+    def __init__(self, outline: Outline, source: str) -> None:
+        super().__init__(outline)
+        self.ended = set(_END_TAG.findall(source))
+        self.unseen = False
+
+    def html(self, fragment: str) -> None:
+        reader = _HtmlReader(self)
+        # HTMLParser rejects a `<![` that it does not know.
+        reader.feed(fragment.replace("<![", "&lt;!["))
+        reader.close()
+
+    def write(self, text: str, *, bold: bool = False) -> None:
+        if not self.unseen:
+            super().write(text, bold=bold)
+
+
+class _HtmlReader(HTMLParser):
+    """Passes elements on, but reads a tag that nothing ends, as in `List<Order>`, as text."""
+
+    def __init__(self, page: _Page) -> None:
+        super().__init__()
+        self._page = page
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        written = self.get_starttag_text() or ""
+        known = written[1 : len(tag) + 1] in self._page.ended or tag in _NEED_NO_END
+        if known or written.endswith("/>") or any(value for _, value in attrs):
+            self._page.unseen |= tag in _UNSEEN
+            self._page.open(tag, dict(attrs))
+        else:
+            self._page.write_source(written)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._page.unseen &= tag not in _UNSEEN
+        self._page.close(tag)
+
+    def handle_data(self, data: str) -> None:
+        self._page.write_source(data)
 
 
 class _Loader(yaml.BaseLoader):
@@ -64,38 +116,35 @@ def _spelled(value: Any) -> str:
     return ", ".join(map(_spelled, value)) if isinstance(value, list) else one_line(value)
 
 
-def _feed(outline: Outline, token: Token) -> None:
+def _feed(page: _Page, token: Token) -> None:
     if token.type == "inline":
         for line, joint in _lines(token.children or []):
-            outline.write(joint)
+            page.write(joint)
             for child in line:
-                _feed(outline, child)
+                _feed(page, child)
     elif token.type in ("fence", "code_block"):
-        outline.code(token.content, token.info.partition(" ")[0].replace("`", ""))
+        page.code(token.content, token.info.partition(" ")[0].replace("`", ""))
     elif token.type == "html_block":
-        outline.end_paragraph()
-        outline.html(token.content)
-        outline.end_paragraph()
+        page.end_paragraph()
+        page.html(token.content)
+        page.end_paragraph()
     elif token.type == "html_inline":
-        outline.html(token.content)
+        page.html(token.content)
     elif token.type == "image":
-        outline.write(_plain(token.children or []))
+        page.write(_plain(token.children or []))
     elif token.type == "code_inline":
-        outline.write(f"{token.markup}{token.content}{token.markup}")
+        page.write(f"{token.markup}{token.content}{token.markup}")
     elif token.type == "footnote_ref":
-        outline.write(f" (note {token.meta['label']})")
+        page.write(f" (note {token.meta['label']})")
     elif token.type == "footnote_reference_open":
-        outline.end_paragraph()
-        outline.lead = f"Note {token.meta['label']}: "
-    elif token.tag == "s":
-        # Without a sign, words that were struck out would be quoted as if they still held.
-        outline.write("(struck out: " if token.nesting > 0 else ")")
+        page.end_paragraph()
+        page.lead = f"Note {token.meta['label']}: "
     elif token.nesting > 0:
-        outline.open(token.tag, {name: str(value) for name, value in token.attrs.items()})
+        page.open(token.tag, {name: str(value) for name, value in token.attrs.items()})
     elif token.nesting < 0:
-        outline.close(token.tag)
+        page.close(token.tag)
     else:
-        outline.write(_ALERT.sub(lambda alert: f"{alert[1].title()}:", token.content))
+        page.write(_ALERT.sub(lambda alert: f"{alert[1].title()}:", token.content))
 
 
 def _lines(tokens: Sequence[Token]) -> Iterator[tuple[list[Token], str]]:

@@ -1,178 +1,134 @@
-"""Turning a stream of HTML elements, or of Markdown's equivalents, into the blocks of a page."""
+"""Writing a document's headings, paragraphs, lists, tables and notes as the text of a page."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from html.parser import HTMLParser
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
+from sagewire.parsing.blocks import Block, Cell, Role
+from sagewire.parsing.grid import arranged
 from sagewire.parsing.reading import fenced, heading, one_line, prose, table
 
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = _HEADINGS | {
-    *("article", "aside", "blockquote", "center", "div", "footer", "header", "nav", "section"),
-    *("caption", "details", "figcaption", "figure", "hr", "p", "pre", "summary", "table"),
-    *("dd", "dl", "dt", "li", "ol", "ul"),
-}
-_NEED_NO_END = frozenset({"br", "dd", "dt", "hr", "img", "li", "p", "td", "th", "tr", "wbr"})
-_UNSEEN = frozenset({"script", "style", "template"})
-_END_TAG = re.compile(r"</([a-zA-Z][\w:.-]*)")
+_MAX_INDENT = 9
+_WRAPPED_CHARS = 30
+_ITEM_MARK = re.compile(r"-|\d{1,3}[.)]")
+_TYPED_BULLET = re.compile(r"[•●○◦▪■·\uf000-\uf0ff] ?(?=[^\s•●○◦▪■·])")
+_HEADING_LIKE = re.compile(r"(?=.*[^\W\d]{2})[^:：]{2,90}(?<![.,;!。])")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
-@dataclass(slots=True)
-class _List:
-    """`number` is that of the next item, or `None` among bullets."""
+def raised(text: str) -> str:
+    """A superscript. Run into the line, ten to the sixth would read as 106."""
+    return text.translate(_RAISED) if re.fullmatch(r"\s*[-+−]?[\d,]*\s*", text) else text
 
-    number: int | None
-    marker: str = ""
+
+def struck(text: str) -> str:
+    """Without a sign, words that were struck out would be quoted as if they still held."""
+    return f"(struck out: {text})" if text.strip() else text
 
 
 class Outline:
-    """Collects the blocks of `source`. `lead` goes in front of the next paragraph."""
+    """The blocks of a page, or of a cell or a note on it."""
 
-    def __init__(self, source: str) -> None:
-        self.lead = ""
-        self._ended = set(_END_TAG.findall(source))
-        self._blocks: list[list[str]] = []
-        self._pieces: list[str] = []
-        self._lists: list[_List] = []
-        self._in_item = False
-        self._rows: list[list[str]] = []
-        self._tables = 0
-        self._in_cell = False
-        self._within = ""
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
 
-    def blocks(self) -> list[str]:
-        while self._tables:
-            self.close("table")
-        self.end_paragraph()
-        return ["\n".join(lines) for lines in self._blocks]
+    def heading(self, level: int, text: str) -> None:
+        if text := one_line(text):
+            self.blocks.append(Block(Role.HEADING, text, min(max(level, 1), 6)))
 
-    def html(self, fragment: str) -> None:
-        reader = _Reader(self, self._ended)
-        # HTMLParser rejects a `<![` that it does not know.
-        reader.feed(fragment.replace("<![", "&lt;!["))
-        reader.close()
-
-    def write(self, text: str) -> None:
-        if self._within not in _UNSEEN:
-            self._pieces.append(text)
-
-    def write_source(self, text: str) -> None:
-        """Write text from HTML, whose line ends are only spaces outside `<pre>`."""
-        self.write(text if self._within == "pre" else text.replace("\n", " "))
+    def paragraph(self, text: str, *, depth: int = 0, label: str = "", bold: bool = False) -> None:
+        """Add text that stands in `depth` lists. With a `label`, "-" or a number, it is an item."""
+        for line in _lines(text):
+            if not label and (bullet := _TYPED_BULLET.match(line)):
+                self.blocks.append(Block(Role.PARAGRAPH, line[bullet.end() :], depth or 1, "-"))
+            else:
+                self.blocks.append(Block(Role.PARAGRAPH, line, depth, label, bold))
+            label = ""
 
     def code(self, text: str, language: str = "") -> None:
-        self.end_paragraph()
-        self._add(fenced(text, language))
+        if text.strip():
+            self.blocks.append(Block(Role.CODE, text, label=language))
 
-    def open(self, tag: str, attributes: Mapping[str, str | None]) -> None:
-        if tag in _UNSEEN:
-            self._within = tag
-        elif tag in ("br", "img"):
-            self.write("\n" if tag == "br" else f" {attributes.get('alt') or ''} ")
-        elif tag == "table" or (self._tables and tag in ("tr", "td", "th")):
-            self._open_in_table(tag)
-        elif tag in _BLOCKS:
-            self.end_paragraph()
-            if not self._in_cell:
-                self._open_block(tag, attributes.get("start") or "")
+    def table(self, rows: Sequence[Sequence[Cell]], *, layout: bool = False) -> None:
+        self.blocks += arranged(rows, layout=layout)
 
-    def _open_block(self, tag: str, start: str) -> None:
-        if tag in _HEADINGS or tag == "pre":
-            self._within = tag
-        elif tag in ("ol", "ul"):
-            first = int(start[:9]) if start.isdecimal() else 1
-            self._lists.append(_List(first if tag == "ol" else None))
-        elif tag == "li" and self._lists:
-            items = self._lists[-1]
-            items.marker = "- " if items.number is None else f"{items.number}. "
-            items.number = None if items.number is None else items.number + 1
+    def note(self, name: str, body: "Outline") -> None:
+        """Add a footnote or the like. It is written after the list or table that it is in."""
+        if text := body.line():
+            self.blocks.append(Block(Role.NOTE, f"{name}: {text}"))
 
-    def _open_in_table(self, tag: str) -> None:
-        self._tables += tag == "table"
-        if self._tables > 1:
-            self.write(" ")
+    def entitle(self, title: str) -> None:
+        """Open with `title`, or with the top heading if that is a part of it."""
+        first = next((block for block in self.blocks if block.role is Role.HEADING), None)
+        if first and first.depth == 1 and first.text.casefold() in one_line(title).casefold():
+            self.blocks.remove(first)
+            title = first.text
+        if title.strip():
+            self.blocks.insert(0, Block(Role.HEADING, one_line(title), 1))
+
+    def infer_headings(self) -> None:
+        """Where the author marked at most a title, take short bold lines for the headings."""
+        if sum(block.role is Role.HEADING for block in self.blocks) > 1:
             return
-        self._end_cell()
-        if tag == "tr" or (tag != "table" and not self._rows):
-            self._rows.append([])
-        self._in_cell = tag in ("td", "th")
+        level = 0
+        for index, (block, following) in enumerate(pairwise(self.blocks)):
+            is_line = block.bold and not block.depth and _HEADING_LIKE.fullmatch(block.text)
+            if is_line and following.role is not Role.HEADING:
+                # Of lines that are stacked, each narrows the one above it.
+                level = min(max(level + 1, 2 if block.text.isupper() else 3), 6)
+                self.blocks[index] = replace(block, role=Role.HEADING, depth=level)
+            else:
+                level = 0
 
-    def close(self, tag: str) -> None:
-        if tag in _UNSEEN:
-            self._within = ""
-        elif tag == "table" and self._tables:
-            self._tables -= 1
-            if not self._tables:
-                self._end_cell()
-                rows, self._rows = [row for row in self._rows if row], []
-                self._add(table(rows) if any(map(any, rows)) else "")
-        elif tag in _BLOCKS:
-            self.end_paragraph()
-            if tag == self._within:
-                self._within = ""
-            elif tag in ("ol", "ul") and self._lists and not self._in_cell:
-                self._lists.pop()
-                self._in_item = self._in_item and bool(self._lists)
+    def line(self) -> str:
+        return one_line(" ".join(block.text for block in self.blocks))
 
-    def _end_cell(self) -> None:
-        if self._in_cell:
-            self._rows[-1].append(one_line(self._take()))
-            self._in_cell = False
-        else:
-            self.end_paragraph()
-
-    def end_paragraph(self) -> None:
-        if self._in_cell:
-            self.write(" ")
-            return
-        text = self._take()
-        if self._within == "pre":
-            self._add(fenced(text))
-        elif self._within in _HEADINGS:
-            self._add(heading(int(self._within[1]), text))
-        else:
-            for line in filter(None, map(one_line, text.split("\n"))):
-                self._add_line(self.lead + line)
-                self.lead = ""
-
-    def _add_line(self, line: str) -> None:
-        indent = "  " * len(self._lists)
-        if not self._lists or not self._lists[-1].marker:
-            self._add(indent + prose(line))
-            return
-        if not self._in_item:
-            self._blocks.append([])
-        self._blocks[-1].append(indent[2:] + self._lists[-1].marker + line)
-        self._lists[-1].marker, self._in_item = "", True
-
-    def _add(self, block: str) -> None:
-        if block:
-            self._blocks.append([block])
-            self._in_item = False
-
-    def _take(self) -> str:
-        text, self._pieces = "".join(self._pieces), []
-        return text
+    def text(self) -> str:
+        pieces, in_list = [], False
+        for block in _notes_after_lists(self.blocks):
+            is_item = block.role is Role.PARAGRAPH and bool(block.label)
+            pieces += ["\n" if is_item and in_list else "\n\n", _written(block)]
+            in_list = is_item
+        return "".join(pieces[1:])
 
 
-class _Reader(HTMLParser):
-    """Passes elements on, but reads a tag that nothing ends, as in `List<Order>`, as text."""
+def _lines(text: str) -> list[str]:
+    """The lines of a paragraph, less the breaks that only wrap a sentence."""
+    lines: list[list[str]] = []
+    last = ""
+    for line in map(one_line, text.split("\n")):
+        runs_on = len(last) >= _WRAPPED_CHARS and (last[-1].isalpha() or last[-1] == ",")
+        if runs_on and line[:1].islower():
+            lines[-1].append(line)
+        elif line:
+            lines.append([line])
+        last = line
+    return [" ".join(parts) for parts in lines]
 
-    def __init__(self, outline: Outline, ended: set[str]) -> None:
-        super().__init__()
-        self._outline, self._ended = outline, ended
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        written = self.get_starttag_text() or ""
-        known = written[1 : len(tag) + 1] in self._ended or tag in _NEED_NO_END
-        if known or written.endswith("/>") or any(value for _, value in attrs):
-            self._outline.open(tag, dict(attrs))
-        else:
-            self._outline.write_source(written)
+def _notes_after_lists(blocks: Sequence[Block]) -> Iterator[Block]:
+    notes: list[Block] = []
+    for block in blocks:
+        if block.role is Role.NOTE:
+            notes.append(block)
+            continue
+        if not (block.role is Role.PARAGRAPH and block.depth):
+            yield from notes
+            notes = []
+        yield block
+    yield from notes
 
-    def handle_endtag(self, tag: str) -> None:
-        self._outline.close(tag)
 
-    def handle_data(self, data: str) -> None:
-        self._outline.write_source(data)
+def _written(block: Block) -> str:
+    if block.role is Role.HEADING:
+        return heading(block.depth, block.text)
+    if block.role is Role.CODE:
+        return fenced(block.text, block.label)
+    if block.role is Role.TABLE:
+        return table(block.rows)
+    indent = "  " * min(block.depth, _MAX_INDENT)
+    if not block.label:
+        return indent + prose(block.text)
+    mark = block.label if _ITEM_MARK.fullmatch(block.label) else f"- {block.label}"
+    return f"{indent[2:]}{mark} {block.text}"
