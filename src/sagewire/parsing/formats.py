@@ -58,6 +58,42 @@ _FORMATS = (
     ),
     _Format("ODT", "office.odt", (".odt",), ("application/vnd.oasis.opendocument.text",)),
     _Format("email", "mail", (".eml",), ("message/rfc822",), takes_options=True),
+    _Format(
+        "CSV",
+        "tabular.delimited",
+        (".csv", ".tsv", ".tab", ".psv"),
+        ("text/csv", "text/tab-separated-values"),
+    ),
+    _Format(
+        "spreadsheets",
+        "tabular.workbook",
+        (".xlsx", ".xlsm", ".xltx", ".xls", ".ods", ".ots"),
+        (
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            "application/vnd.ms-excel",
+            "application/vnd.oasis.opendocument.spreadsheet",
+        ),
+    ),
+    _Format(
+        "JSON",
+        "json_data",
+        (".json", ".jsonc", ".jsonl", ".ndjson"),
+        ("application/json", "application/jsonl", "application/x-ndjson"),
+    ),
+    _Format(
+        "source code",
+        "source",
+        (
+            *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte"),
+            *(".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".cs", ".go", ".rs", ".zig", ".swift"),
+            *(".java", ".kt", ".kts", ".scala", ".groovy", ".gradle", ".dart", ".m", ".vb", ".fs"),
+            *(".rb", ".php", ".pl", ".pm", ".lua", ".r", ".jl", ".ex", ".exs", ".erl", ".hs"),
+            *(".clj", ".ml", ".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd", ".mk", ".cmake"),
+            *(".sql", ".graphql", ".proto", ".css", ".scss", ".less", ".tf", ".hcl", ".nix"),
+            *(".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".json5"),
+        ),
+        ("text/javascript", "text/x-python", "application/yaml", "application/xml", "text/xml"),
+    ),
     _PLAIN,
 )
 

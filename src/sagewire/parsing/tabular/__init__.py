@@ -1,0 +1,1 @@
+"""CSV files and spreadsheets. Each reader fills a `Sheet`, and `layout` finds the tables on it."""
