@@ -2,6 +2,7 @@
 
 from sagewire.core.errors import UnreadableDocument
 from sagewire.parsing.blocks import Role
+from sagewire.parsing.markup import Outline
 from sagewire.parsing.package import Element, Package, attribute, resolved, words
 from sagewire.parsing.plain import decode
 from sagewire.parsing.reading import Reading, one_line
