@@ -49,7 +49,7 @@ def arranged(cells: Sequence[Sequence[Cell]], *, layout: bool = False) -> list[B
     body = rows[len(titles) :]
     if layout or _is_layout(body, columns):
         return [block for row in rows for block in _as_prose(row)]
-    blocks = [block for row in titles for block in _as_prose(row)]
+    blocks = [replace(block, bold=False) for row in titles for block in _as_prose(row)]
     height = _header_height(body, columns)
     if not height and len(columns) == 2:
         blocks += [Block(Role.PARAGRAPH, _as_pair(row)) for row in body]

@@ -50,6 +50,12 @@ class Outline:
         if text.strip():
             self.blocks.append(Block(Role.CODE, text, label=language))
 
+    def code_line(self, text: str) -> None:
+        """Add a line to the code just above: a word processor makes each one a paragraph."""
+        if self.blocks and self.blocks[-1].role is Role.CODE:
+            text = f"{self.blocks.pop().text}\n{text}"
+        self.code(text)
+
     def table(self, rows: Sequence[Sequence[Cell]], *, layout: bool = False) -> None:
         self.blocks += arranged(rows, layout=layout)
 
@@ -74,7 +80,7 @@ class Outline:
         level = 0
         for index, (block, following) in enumerate(pairwise(self.blocks)):
             is_line = block.bold and not block.depth and _HEADING_LIKE.fullmatch(block.text)
-            if is_line and following.role is not Role.HEADING:
+            if is_line and not block.text[0].islower() and following.role is not Role.HEADING:
                 # Of lines that are stacked, each narrows the one above it.
                 level = min(max(level + 1, 2 if block.text.isupper() else 3), 6)
                 self.blocks[index] = replace(block, role=Role.HEADING, depth=level)

@@ -95,7 +95,7 @@ class _Document:
         if look.heading and text.strip() and not _is_prose(text):
             outline.heading(look.heading, f"{label.strip('-')} {text}")
         elif look.name in _CODE_STYLES:
-            outline.code(text)
+            outline.code_line(text)
         else:
             depth = look.depth if label else 0
             outline.paragraph(text, depth=depth, label=label, bold=paragraph.bold)
@@ -130,7 +130,8 @@ class _Document:
             own = raised(own)
         if own.strip() and paragraph.bold:
             bold = settings.get(f"{W}b")
-            paragraph.bold = paragraph.styled_bold if bold is None else is_on(bold)
+            style = self._styles.look(attribute(run, f"{W}rPr/{W}rStyle", VAL))
+            paragraph.bold = (paragraph.styled_bold or style.bold) if bold is None else is_on(bold)
         is_struck = is_on(settings.get(f"{W}strike")) or is_on(settings.get(f"{W}dstrike"))
         paragraph.pieces.append((own, is_struck))
         for reference in run.iterchildren(*_NOTES):

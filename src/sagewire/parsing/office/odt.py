@@ -119,7 +119,7 @@ class _Document:
         elif "Title" in look and "Subtitle" not in look:
             outline.heading(1, text)
         elif "Preformatted_20_Text" in look:
-            outline.code(text)
+            outline.code_line(text)
         else:
             depth = items.depth if items else 0
             outline.paragraph(text, depth=depth, label=label, bold=self._is_bold(element))

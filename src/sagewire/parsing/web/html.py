@@ -15,7 +15,7 @@ _NOT_TEXT = [
     *("audio", "video", "datalist", "rp", "rt", "annotation", "annotation-xml"),
 ]
 # XHTML writes an empty element as `<title/>`, which to HTML opens one that never ends.
-_SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*+)(?<=/)>")
+_SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*+)(?<=[^=]/)>")
 _WEIGHT = re.compile(r"font-weight\s*:\s*(?:(bold|[6-9]00)|\w)", re.IGNORECASE)
 _NO_TITLE = re.compile(r"untitled.*|document|\S+\.(?:x?html?|docx?|pdf)", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\[?(\d{1,4}|[a-z*†‡])\]?")
