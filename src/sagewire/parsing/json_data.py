@@ -81,10 +81,8 @@ def _by_line(text: str) -> Reading | None:
             values += _values(line)
         except json.JSONDecodeError:
             bad[number] = line
-    records = sum(line.startswith(("{", "[")) for line in lines) - sum(
-        line.startswith(("{", "[")) for line in bad.values()
-    )
-    if records < len(bad) or not bad:
+    records = sum(line.startswith(("{", "[")) and n not in bad for n, line in enumerate(lines, 1))
+    if not 0 < len(bad) <= records or text.lstrip().startswith("[\n"):
         return None
     named = ", ".join(map(str, list(bad)[:_NAMED_LINES]))
     more = f" and {len(bad) - _NAMED_LINES:,} more" * (len(bad) > _NAMED_LINES)

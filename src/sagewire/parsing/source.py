@@ -23,7 +23,7 @@ def read(content: bytes) -> Reading:
     refuse_lock_file(text)
     in_long_lines = sum(len(line) for line in text.split("\n") if len(line) > _MINIFIED_LINE_CHARS)
     # Long lines of prose or SQL rows have a space in every few characters; minified code has not.
-    if in_long_lines > 0.8 * len(text) > 12 * text.count(" ") and text.count("{") > len(text) / 500:
+    if in_long_lines > 0.8 * len(text) > 10 * text.count(" ") and text.count("{") > len(text) / 500:
         raise UnsupportedFormat("The file is minified. Give the source that it was built from.")
     return Reading([code_blocks(text)])
 
@@ -66,7 +66,7 @@ def _pieces(lines: Sequence[str], depth: int) -> Iterator[Sequence[str]]:
 
 
 def _rank(lines: Sequence[str], at: int) -> tuple[bool, bool, int]:
-    """How bad it is to cut before a line: least after a blank one, and where the indent is least."""
+    """The harm in cutting before a line: least after a blank one, and at the lowest indent."""
     line, previous = lines[at], lines[at - 1]
     is_joined = bool(_CARRIES_ON.match(line) or _LEADS_IN.match(previous))
     return is_joined, bool(previous.strip()), len(line) - len(line.lstrip())

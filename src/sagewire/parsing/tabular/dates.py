@@ -19,7 +19,8 @@ def is_date(codes: Sequence[str]) -> bool:
 
 
 def _unit(code: str) -> str:
-    letter = code.lstrip("[")[:1]
+    # The year of a Japanese or Taiwanese era is shown as the common year.
+    letter = "y" if code in ("e", "ee") else code.lstrip("[")[:1]
     return letter if letter in "ymdhs" else ""
 
 
@@ -57,9 +58,9 @@ def _day_zero(days: float, from_1904: bool) -> datetime:
 
 
 def _part(moment: datetime, codes: Sequence[str], at: int) -> str:
-    unit, size = codes[at][0], len(codes[at])
+    unit, size = _unit(codes[at]), len(codes[at])
     if unit == "y":
-        return f"{moment.year % 100:02}" if size < 3 else str(moment.year)
+        return f"{moment.year % 100:02}" if codes[at] in ("y", "yy") else str(moment.year)
     if unit in "md" and size > 2:
         name = _MONTHS[moment.month - 1] if unit == "m" else _DAYS[moment.weekday()]
         return name[:3] if size == 3 else name

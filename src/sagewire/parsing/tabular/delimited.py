@@ -59,10 +59,8 @@ def _records(text: str, separator: str, unclosed: list[int]) -> Iterator[list[st
         except csv.Error:
             for number in range(start, reader.line_num):
                 line = lines[number].rstrip("\n").replace('\\"', '""')
-                is_open = line.count('"') % 2 == 1
-                if is_open:
+                if line.count('"') % 2:
                     unclosed.append(number + 1)
-                quoting = csv.QUOTE_NONE if is_open else csv.QUOTE_MINIMAL
-                yield next(
-                    csv.reader([line], delimiter=separator, skipinitialspace=True, quoting=quoting)
-                )
+                    yield line.split(separator)
+                else:
+                    yield from csv.reader([line], delimiter=separator, skipinitialspace=True)

@@ -14,10 +14,29 @@ from sagewire.parsing.tabular.dates import is_date, show_date
 # The formats that a file names by number alone. Excel shows 14 and 22 in the reader's own order
 # of day and month, so they get the one order that nobody misreads.
 BUILT_IN = {
-    **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00"},
-    **{12: "# ?/?", 13: "# ??/??", 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 48: "##0.0E+0"},
-    **{18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss", 22: "yyyy-mm-dd h:mm"},
-    **{32: "h:mm", 33: "h:mm:ss", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0"},
+    1: "0",
+    2: "0.00",
+    3: "#,##0",
+    4: "#,##0.00",
+    9: "0%",
+    10: "0.00%",
+    11: "0.00E+00",
+    12: "# ?/?",
+    13: "# ??/??",
+    15: "d-mmm-yy",
+    16: "d-mmm",
+    17: "mmm-yy",
+    18: "h:mm AM/PM",
+    19: "h:mm:ss AM/PM",
+    20: "h:mm",
+    21: "h:mm:ss",
+    22: "yyyy-mm-dd h:mm",
+    32: "h:mm",
+    33: "h:mm:ss",
+    45: "mm:ss",
+    46: "[h]:mm:ss",
+    47: "mm:ss.0",
+    48: "##0.0E+0",
     **dict.fromkeys((14, *range(27, 32), 34, 35, 36, *range(50, 59)), "yyyy-mm-dd"),
     **dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0;(#,##0)"),
     **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
@@ -25,13 +44,17 @@ BUILT_IN = {
 _TOKEN = re.compile(
     r"""  "(?P<quoted>[^"]*)"? | \\(?P<escaped>.) | \[\$(?P<currency>[^\]-]*)[^\]]*\]
         | \[(?P<test><[=>]?|>=?|=)(?P<bound>-?\d+(?:\.\d+)?)\]
-        | (?P<code>general|am/pm|a/p|\[(?:h+|m+|s+)\]|e[-+]|y+|m+|d+|h+|s+|[0#?.,%/@;])
-        | \[[^\]]*\] | (?P<space>_.) | \*. | (?P<plain>.)""",
+        | (?P<code>general|am/pm|a/p|\[(?:h+|m+|s+)\]|e[-+]|e+|y+|m+|d+|h+|s+|[0#?.,%/@;])
+        | \[[^\]]*\] | g+ | (?P<space>_.) | \*. | (?P<plain>.)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TESTS: dict[str, Callable[[float, float], bool]] = {
-    **{"<": operator.lt, "<=": operator.le, "=": operator.eq},
-    **{">": operator.gt, ">=": operator.ge, "<>": operator.ne},
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<>": operator.ne,
 }
 _PLACES = frozenset("0#?")
 _MAX_CODE_CHARS = 255
@@ -50,6 +73,8 @@ def show(value: float, code: str, *, from_1904: bool = False) -> str:
     if code in ("", "General") or not math.isfinite(value):
         return _general(value)
     section, sign = _choose(_sections(code), value)
+    if not section.codes:
+        return _general(value)
     if is_date(section.codes):
         return show_date(value, section.codes, section.texts, from_1904) or _general(value)
     texts, codes = list(section.texts), section.codes
@@ -60,11 +85,15 @@ def show(value: float, code: str, *, from_1904: bool = False) -> str:
     elif _PLACES & set(codes):
         _write_number(Decimal(f"{abs(value):.15g}"), codes, texts)
         sign *= any(c in _PLACES and t.strip("0,") for c, t in zip(codes, texts, strict=True))
+    else:
+        sign = ""
     return sign + "".join(texts).strip()
 
 
 def _general(value: float) -> str:
-    return f"{value + 0.0:.15g}".upper()
+    """Every digit that was typed, but only ten of a quotient that goes on and on."""
+    text = f"{value + 0.0:.15G}"
+    return f"{value:.10G}" if len(text) > 14 and abs(value) < 1e8 else text
 
 
 @lru_cache(maxsize=512)
@@ -94,7 +123,7 @@ def _choose(sections: list[_Section], value: float) -> tuple[_Section, str]:
         return sections[2 if value == 0 and len(sections) > 2 else 0], minus
     # Colour may be all that marks a loss, and text has none.
     is_marked = re.search("[-−(▲△▼]|[CD]R", "".join(section.texts), re.IGNORECASE)
-    return section, "" if is_marked or not section.texts else minus
+    return section, "" if is_marked else minus
 
 
 def _write_number(value: Decimal, codes: list[str], texts: list[str]) -> None:
@@ -140,11 +169,20 @@ def _fill(digits: str, places: list[int], codes: list[str], texts: list[str]) ->
 
 
 def _fraction(value: float, section: _Section) -> str:
-    above, _, below = "".join(section.texts).partition("/")
+    places = [at for at, code in enumerate(section.codes) if code in _PLACES or code == "/"]
+    end = places[-1] + 1
+    while section.texts[end:] and section.texts[end].isdigit():
+        end += 1
+    shown = _ratio(value, "".join(section.texts[places[0] : end]))
+    return "".join([*section.texts[: places[0]], shown, *section.texts[end:]]).strip()
+
+
+def _ratio(value: float, pattern: str) -> str:
+    above, _, below = pattern.partition("/")
     whole = int(value) if re.search("[0#?] +[0#?]", above) else 0
-    if fixed := re.match(r"[1-9]\d*", below):
+    if fixed := re.match(r"[1-9]\d{0,8}", below):
         denominator = int(fixed[0])
-        numerator = round((value - whole) * denominator)
+        numerator = round(Fraction(value - whole) * denominator)
     else:
         largest = 10 ** max(sum(map(below.count, _PLACES)), 1) - 1
         numerator, denominator = (

@@ -72,7 +72,7 @@ def is_header(row: Row, below: Sequence[Row]) -> bool | None:
     for column, text in row.cells.items():
         kind, usual = kind_of(text), column_kind(below, column)
         others = [other.cells[column] for other in below if column in other.cells]
-        if is_year(text) and not (others and all(map(is_year, others))):
+        if is_year(text) and sum(map(is_year, others)) * 2 <= len(others):
             years.append(int(text))
         elif kind is Kind.MISSING:
             continue
@@ -80,10 +80,16 @@ def is_header(row: Row, below: Sequence[Row]) -> bool | None:
             unlike += kind is not Kind.NUMBER
         else:
             alike += kind is not Kind.WORDS or _recurs(text, others)
-    steps = {later - earlier for earlier, later in pairwise(years)}
-    if unlike > alike or (not alike and steps and max(map(abs, steps)) <= 10):
+    if unlike > alike or (not alike and _are_periods(years)):
         return True
     return False if alike or years else None
+
+
+def _are_periods(years: list[int]) -> bool:
+    """Whether these are years, and not amounts that happen to lie near 2000."""
+    if len(years) == 1:
+        return years[0] > 2000 and years[0] % 50 > 0
+    return bool(years) and all(abs(later - earlier) <= 10 for earlier, later in pairwise(years))
 
 
 def _recurs(text: str, others: Sequence[str]) -> bool:
@@ -118,7 +124,7 @@ def _groups(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
     unnamed = lower.cells.keys() - upper.cells.keys()
     verdict = is_header(lower, below)
     if any(first < column <= last for first, last in upper.reach.items() for column in unnamed):
-        return verdict is not False or len(set(names)) < len(names) > 2 and not has_amounts(lower)
+        return verdict is not False or (len(set(names)) < len(names) and not has_amounts(lower))
     repeats = len(set(upper.cells.values())) < len(upper.cells)
     return bool(verdict and (unnamed or repeats))
 

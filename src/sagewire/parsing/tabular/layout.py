@@ -1,6 +1,7 @@
 """Writing a sheet as the tables, captions and notes of a page."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from sagewire.parsing.reading import heading, one_line, prose, table
 from sagewire.parsing.tabular.headers import (
@@ -60,30 +61,36 @@ def _extent(rows: list[Row]) -> tuple[int, int]:
 
 
 def _first_row(rows: list[Row], full: list[int]) -> int:
-    """Passes over details such as `Exported, 4 May`, but not over the name of a group."""
-    left = min(min(rows[at].cells) for at in full[:SAMPLE])
+    """Passes over notes and details such as `Exported, 4 May`, but not over names of groups."""
     start = full[0]
-    for at, following in zip(full[:SAMPLE], full[1:], strict=False):
-        cells = rows[at].cells
-        is_detail = len(cells) == 2 and cells.keys() == {left, left + 1}
-        if not (is_detail or cells.get(left, "").startswith("# ")):
-            break
-        candidate, below = rows[following], rows[following + 1 : following + SAMPLE]
-        verdict = is_header(candidate, below)
-        is_wider = len(candidate.cells) > len(cells) + (verdict is None)
-        if below and is_wider and verdict is not False:
-            start = following
-            break
+    widest = max(full[:SAMPLE], key=lambda at: len(rows[at].cells))
+    header, below = rows[widest], rows[widest + 1 : widest + SAMPLE]
+    verdict = is_header(header, below)
+    has_details = all(_is_detail(rows[at], header) for at in full[:SAMPLE] if at < widest)
+    if below and (verdict or (verdict is None and has_details and len(header.cells) > 3)):
+        start = widest
     while start and _is_group(rows[start - 1], rows[start]):
         start -= 1
     return start
 
 
+def _is_detail(row: Row, header: Row) -> bool:
+    left = min(header.cells)
+    is_pair = row.cells.keys() == {left, left + 1} and row.cells[left] != header.cells[left]
+    return is_pair or row.cells.get(left, "").startswith("# ")
+
+
 def _is_group(row: Row, header: Row) -> bool:
-    """Whether a lone cell is merged over some of the columns, and not from the first."""
-    first = min(row.cells)
-    is_inside = first in row.reach and first > min(header.cells)
-    return row.is_lone and is_inside and row.number + 1 == header.number
+    """Whether a row's cells mostly stand over several of the columns that `header` names."""
+    if row.number + 1 < header.number or _is_detail(row, header):
+        return False
+    starts = sorted(c for c, text in row.cells.items() if header.cells.get(c, text) != text)
+    if row.is_lone:
+        return bool(row.reach) and min(row.cells) > min(header.cells)
+    last = max([*header.cells, *header.reach.values()])
+    spans = [end - start for start, end in pairwise([*starts, last + 1])]
+    is_repeated = len(set(row.cells.values())) < len(row.cells)
+    return is_repeated or sum(span > 1 for span in spans) * 2 >= len(spans)
 
 
 def _is_note(row: Row, previous: Row) -> bool:
@@ -112,11 +119,8 @@ def _is_pairs(rows: list[Row], is_preamble: bool) -> bool:
     verdict = is_header(first, below)
     if is_preamble and len(rows) < SAMPLE and (len(rows) < 3 or not verdict):
         return True
-    is_form = (
-        len(rows) < SAMPLE
-        and len({kind_of(row.cells.get(columns[1], "-")) for row in below} - {Kind.MISSING}) > 2
-    )
-    return verdict is False or is_form
+    kinds = {kind_of(row.cells.get(columns[1], "-")) for row in rows[:SAMPLE]} - {Kind.MISSING}
+    return verdict is False or (len(rows) < SAMPLE and len(kinds) > 2)
 
 
 def _line(row: Row) -> str:
@@ -128,15 +132,11 @@ def _table(rows: list[Row]) -> str:
     columns = columns_of(rows)
     height = header_height(rows)
     names, body = column_names(rows[:height], columns), rows[height:]
-    if is_sparse(len(body) * len(columns), sum(len(row.cells) for row in body)):
+    if len(body) * len(columns) > _SPARSE * sum(len(row.cells) for row in body):
         return _listed(dict(zip(columns, names, strict=True)), body)
     # A cell merged across a row of its own names a section, and is no value of any column.
     lines = (Row(row.number, row.cells) if row.is_lone else row for row in body)
     return table([names, *(row.across(columns) for row in lines)])
-
-
-def is_sparse(places: int, filled: int) -> bool:
-    return places > _SPARSE * filled
 
 
 def _listed(names: dict[int, str], rows: Sequence[Row]) -> str:

@@ -22,9 +22,9 @@ def elements(package: Package, part: str, *names: str) -> Iterator[Element]:
         for _, element in events:
             yield element
             element.clear()
-            previous = element.getprevious()
-            if previous is not None and previous.tag == element.tag:
-                element.getparent().remove(previous)
+            parent, previous = element.getparent(), element.getprevious()
+            if parent is not None and previous is not None and previous.tag == element.tag:
+                parent.remove(previous)
     except etree.XMLSyntaxError as error:
         raise UnreadableDocument(
             f"The file is corrupt at line {error.lineno} of its part {part!r:.80}. "
