@@ -121,6 +121,8 @@ class Transport:
 
     async def open(self, payload: object) -> Body:
         """Make one attempt. Returns the body of a 200, which the caller closes, or raises."""
+        # Rebinding frees the objects now. A model can take seconds to begin, for many at once.
+        payload = to_json(payload, mended=True)
         try:
             async with asyncio.timeout(self._stall_timeout * PATIENCE):
                 response = await self._post(payload)
@@ -175,12 +177,12 @@ class Transport:
         if session := self._sessions.pop(asyncio.get_running_loop(), None):
             await session.close()
 
-    async def _post(self, payload: object) -> aiohttp.ClientResponse:
+    async def _post(self, payload: bytes) -> aiohttp.ClientResponse:
         # A redirect would carry the key, and the prompt, to an address that nobody chose.
         post = partial(
             self._session().post,
             self._url,
-            data=aiohttp.BytesPayload(to_json(payload, mended=True)),
+            data=aiohttp.BytesPayload(payload),
             headers=self._headers,
             proxy=self._proxy,
             allow_redirects=False,
