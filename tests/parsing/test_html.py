@@ -7,6 +7,7 @@ from tests.parsing.files import text_of
 STRUCTURE = {
     "a title": ("<title>Leave</title><p>Ask", "# Leave\n\nAsk"),
     "a title with the site's name": ("<title>Leave - Acme</title>a<h1>Leave</h1>", "# Leave\n\na"),
+    "a title with decomposed accents": ("<title>Cafe\u0301</title><h1>Café</h1>", "# Café"),
     "a file name for a title": ("<title>a1.htm</title>Ask", "Ask"),
     "XHTML": ('<title/><script src="a"/><p>Ask<br/>Go</p>', "Ask\n\nGo"),
     "lists": (

@@ -1,6 +1,7 @@
 """Writing a document's headings, paragraphs, lists, tables and notes as the text of a page."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -67,7 +68,7 @@ class Outline:
     def entitle(self, title: str) -> None:
         """Open with `title`, or with the top heading if that is a part of it."""
         first = next((block for block in self.blocks if block.role is Role.HEADING), None)
-        if first and first.depth == 1 and first.text.casefold() in one_line(title).casefold():
+        if first and first.depth == 1 and _folded(first.text) in _folded(title):
             self.blocks.remove(first)
             title = first.text
         if title.strip():
@@ -97,6 +98,10 @@ class Outline:
             pieces += ["\n" if is_item and in_list else "\n\n", _written(block)]
             in_list = is_item
         return "".join(pieces[1:])
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", one_line(text)).casefold()
 
 
 def _lines(text: str) -> list[str]:

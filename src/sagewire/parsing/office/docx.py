@@ -20,6 +20,7 @@ _SKIPPED = {f"{W}{name}" for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr", 
 _SIGNS = {f"{W}{name}": " " for name in ("tab", "ptab")} | {f"{W}noBreakHyphen": "-"}
 _SIGNS |= {f"{W}br": "\n", f"{W}cr": "\n"}
 _NOTES = {f"{W}{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
+_SUPERSCRIPT_HALF_POINTS = 6
 _CODE_STYLES = ("source code", "code", "html preformatted", "preformatted text")
 # Word keeps a character of the Symbol or Wingdings font as its code in that font.
 _SYMBOLS = {
@@ -126,7 +127,9 @@ class _Document:
         if is_on(settings.get(f"{W}vanish")):
             return
         own = "".join(map(_characters, run))
-        if f"{W}vertAlign" in settings and settings[f"{W}vertAlign"].get(VAL) == "superscript":
+        values = {tag: setting.get(VAL) for tag, setting in settings.items()}
+        lifted = integer(values.get(f"{W}position")) >= _SUPERSCRIPT_HALF_POINTS
+        if lifted or values.get(f"{W}vertAlign") == "superscript":
             own = raised(own)
         if own.strip() and paragraph.bold:
             bold = settings.get(f"{W}b")

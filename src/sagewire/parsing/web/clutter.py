@@ -33,7 +33,10 @@ class Clutter:
         self._unfoldable = {name for names in controls for name in (names or "").split()}
         self._in_margins: set[int] = set()
         self._around_content: set[int] = set()
-        for landmark in page.css("body, main, [role=main], h1 ~ p"):
+        # The selector `h1 ~ p` would take time in the square of the number of paragraphs.
+        titled = {top.parent.mem_id: top.parent for top in page.css("h1") if top.parent}
+        articles = [one for one in titled.values() if any(x.tag == "p" for x in one.iter())]
+        for landmark in page.css("body, main, [role=main]") + articles:
             node: LexborNode | None = landmark
             while node and node.mem_id not in self._around_content:
                 self._around_content.add(node.mem_id)
