@@ -79,6 +79,7 @@ LAYOUTS = {
         "Name,Ana / Born,4 May / Age,9 / Town,Rome",
         "Name: Ana / Born: 4 May / Age: 9 / Town: Rome",
     ),
+    "one titled column": ("Ducks / Year / 2019 / 2020", "Ducks / Year # / 2019 / 2020"),
     "a list": ("Ana / Bo", "Ana / Bo"),
     "a column of decimal commas": ("Pay / 1,5 / 2,25", "Pay # / 1,5 / 2,25"),
     "a gap among words": ("N,T / a,b /  / c,d / e,f", "N,T # / a,b / c,d / e,f"),

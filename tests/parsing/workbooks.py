@@ -1,6 +1,7 @@
 """Small spreadsheets, written as their programs write them."""
 
 import zipfile
+from functools import cache
 from io import BytesIO
 
 import openpyxl
@@ -30,9 +31,10 @@ def xlsx(rows, *, merges=(), bold=()):
 
 def xls(rows, *, merges=(), bold=()):
     book = xlwt.Workbook()
+    style = cache(xlwt.easyxf)
     sheet = book.add_sheet("Data", cell_overwrite_ok=True)
     for row, column, value, code in _cells(rows):
-        sheet.write(row, column, value, xlwt.easyxf(f"font: bold {int(row in bold)}", code))
+        sheet.write(row, column, value, style(f"font: bold {int(row in bold)}", code))
     for top, left, bottom, right in merges:
         sheet.merge(top, bottom, left, right)
     return saved(book)

@@ -52,12 +52,20 @@ def _extent(rows: list[Row]) -> tuple[int, int]:
     """Where the table starts and ends, among its titles and notes."""
     full = [at for at, row in enumerate(rows) if not row.is_lone]
     if not full:
-        is_column = len(columns_of(rows)) == 1 and rows[1:] and is_header(rows[0], rows[1:SAMPLE])
-        return (0, len(rows)) if is_column and not rows[0].is_bold else (0, 0)
+        return _column_extent(rows)
     start, end = _first_row(rows, full), full[-1] + 1
     while end < len(rows) and not _is_note(rows[end], rows[end - 1]):
         end += 1
     return start, end
+
+
+def _column_extent(rows: list[Row]) -> tuple[int, int]:
+    """Single cells are a table only if they are figures under a name. Otherwise they are lines."""
+    kinds = [kind_of(_line(row)) for row in rows[:SAMPLE]]
+    start = next((at for at, kind in enumerate(kinds) if kind is not Kind.WORDS), 0) - 1
+    is_column = start >= 0 and len(columns_of(rows[start:])) == 1
+    is_named = is_column and is_header(rows[start], rows[start + 1 : start + SAMPLE])
+    return (start, len(rows)) if is_named else (0, 0)
 
 
 def _first_row(rows: list[Row], full: list[int]) -> int:
