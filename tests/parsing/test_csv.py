@@ -84,6 +84,8 @@ LAYOUTS = {
     "a column of decimal commas": ("Pay / 1,5 / 2,25", "Pay # / 1,5 / 2,25"),
     "a gap among words": ("N,T / a,b /  / c,d / e,f", "N,T # / a,b / c,d / e,f"),
     "a gap before a blank": ("N,A / x,1 /  / y,n/a / z,3", "N,A # / x,1 / y,n/a / z,3"),
+    "a gap before a remark": ("N,A / X,1 /  / Y,away / Z,3", "N,A # / X,1 / Y,away / Z,3"),
+    "a nameless record": ("N,T,A / ,Ops,soon / y,IT,2", "N,T,A # / ,Ops,soon / y,IT,2"),
     "a total": ("N,T,A / x,a,1 / y,b,2 /  / Total,,3", "N,T,A # / x,a,1 / y,b,2 / Total,,3"),
     "sections": ("N,A / North / x,1 /  / South / y,2", "N,A # / North, / x,1 / South, / y,2"),
     "stacked": ("N,A / x,1 /  / Two / M,B / y,2", "N,A # / x,1 / Two / M,B # / y,2"),

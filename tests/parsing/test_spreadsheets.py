@@ -52,6 +52,12 @@ def test_a_bold_total_starts_no_table():
     assert text_of("a.xlsx", xlsx(rows, bold=(0, 3))).count("|---|---|") == 1
 
 
+def test_a_bold_first_record_is_no_header():
+    rows = [[None, "Q1", "Q2"], ["Sales", 5, 6], ["Costs", 1, 2]]
+
+    assert lines_of(xlsx, rows, bold=(1,))[:2] == ["|  | Q1 | Q2 |", "| Sales | 5 | 6 |"]
+
+
 @pytest.mark.parametrize("write", [xlsx, xls])
 def test_cells_read_as_they_are_shown(write):
     cells = [(0.256, "0.0%"), (1234.5, '"$"#,##0.00'), (date(2024, 3, 1), "d mmm yyyy"), True, 7.0]

@@ -118,7 +118,8 @@ def header_height(rows: Sequence[Row]) -> int:
 
 def _groups(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
     """Whether `upper` gathers the columns that `lower` names."""
-    if not below or lower.is_lone or (has_amounts(upper) and not upper.reach):
+    has_figures = has_amounts(upper) or has_amounts(lower)
+    if not below or lower.is_lone or (has_figures and not upper.reach):
         return False
     names = list(lower.cells.values())
     unnamed = lower.cells.keys() - upper.cells.keys()
@@ -138,7 +139,8 @@ def _gives_units(row: Row, below: Sequence[Row]) -> bool:
         return False
     is_nameless = min(row.cells) > min(min(other.cells) for other in below)
     has_words = any(kind_of(text) is Kind.WORDS for text in figures)
-    return (is_nameless and has_words) or all(map(_UNIT.fullmatch, figures))
+    only_over_figures = all(column_kind(below, c) is not Kind.WORDS for c in row.cells)
+    return (is_nameless and has_words and only_over_figures) or all(map(_UNIT.fullmatch, figures))
 
 
 def column_names(header: Sequence[Row], columns: list[int]) -> list[str]:

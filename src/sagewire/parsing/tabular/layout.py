@@ -9,6 +9,7 @@ from sagewire.parsing.tabular.headers import (
     Kind,
     column_kind,
     column_names,
+    has_amounts,
     header_height,
     is_header,
     kind_of,
@@ -73,7 +74,7 @@ def _first_row(rows: list[Row], full: list[int]) -> int:
     start = full[0]
     widest = max(full[:SAMPLE], key=lambda at: len(rows[at].cells))
     header, below = rows[widest], rows[widest + 1 : widest + SAMPLE]
-    verdict = is_header(header, below)
+    verdict = False if has_amounts(header) else is_header(header, below)
     has_details = all(_is_detail(rows[at], header) for at in full[:SAMPLE] if at < widest)
     if below and (verdict or (verdict is None and has_details and len(header.cells) > 3)):
         start = widest

@@ -86,7 +86,12 @@ def _begins_table(row: Row, below: list[Row], above: list[Row], is_titled: bool)
         # Such as a few labelled totals, which owe nothing to the columns that they stand in.
         strays = (column_kind(above[1:], c) is Kind.WORDS for c in row.cells)
         return len(row.cells) * 2 <= len(known) and all(strays)
-    if not below:
+    # A remark such as `on leave` may stand among figures, but is not written like their names.
+    is_remark = any(
+        text[0].islower() and above[0].cells.get(column, "")[:1].isupper()
+        for column, text in row.cells.items()
+    )
+    if not below or (is_remark and not is_titled and not row.is_bold):
         return False
     verdict = is_header(row, below)
     if verdict is not None:
