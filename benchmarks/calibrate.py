@@ -32,7 +32,7 @@ class Example:
         parts = passage.quoted(candidate.part, self.question)
         start, end = passage.span(parts)
         citation = Citation(1, "", "", chunk.page, chunk.text[start:end], chunk.source)
-        answer = Answer(passage.wording(parts, 1), [citation])
+        answer = Answer(passage.wording(parts), [citation])
         return bool(self.case.is_right and self.case.is_right(answer))
 
 

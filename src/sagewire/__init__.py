@@ -41,9 +41,9 @@ from sagewire.core.errors import (
     UnsupportedFormat,
 )
 from sagewire.core.scope import Scope
+from sagewire.core.syncing import SyncReport
 from sagewire.rag.engine import QueryEngine
 from sagewire.rag.ingestion import IngestionPipeline
-from sagewire.rag.sync import SyncReport
 from sagewire.sage import RagSage
 
 __all__ = [  # noqa: RUF022

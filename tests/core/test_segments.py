@@ -84,6 +84,8 @@ def test_leader_dots_do_not_part_a_label_from_its_figure():
         ("MAKING A CLAIM\n\nCall us.", True),
         ("Actions\n- Order badges", True),
         ("Is there a deadline?\n\nYes.", True),
+        ("```\n-k --keep\n```\n\nKeep the input.", True),
+        ("```\nmake test\n```\n\nThen push.", False),
         ("Is there a deadline? Yes.", False),
         ("Dogs are the best\nI love blankets", False),
         ("Wifi: Guest\n\nCall us.", False),

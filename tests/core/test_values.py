@@ -29,6 +29,7 @@ from sagewire.core.text import clean_text
         lambda: Scope("a", {"metadata": ["team"]}),
         lambda: Scope("a", {"metadata": {"year": {"gte": 2025}}}),
         lambda: Scope("a", groups="hr"),
+        lambda: Scope("a", paths=["./docs"]),
         lambda: RawSource("a.txt"),
         lambda: RawSource("a.txt", "text"),
         lambda: Page(0),
@@ -86,3 +87,9 @@ def test_cleaned_text_can_be_stored_anywhere_and_stays_clean(text):
 )
 def test_english_is_told_from_other_languages(question, english):
     assert is_english(question) is english
+
+
+def test_narrowing_a_scope_never_widens_it():
+    scope = Scope("a", {"document_ids": ["x", "y"], "metadata": {"team": ["hr", "it"], "year": 1}})
+    narrowed = scope.narrowed({"document_ids": ["y", "z"], "metadata": {"team": ["it", "law"]}})
+    assert narrowed.filters == {"document_ids": ["y"], "metadata": {"team": ["it"], "year": 1}}

@@ -87,7 +87,11 @@ async def test_sources_below_the_floor_are_not_offered(kit):
 
 @pytest.mark.parametrize(
     ("reply", "outcome"),
-    [("I cannot tell.", Outcome.ANSWERED), (f"{NOT_FOUND_MESSAGE}\n", Outcome.NOT_FOUND)],
+    [
+        ("I cannot tell.", Outcome.ANSWERED),
+        (f"{NOT_FOUND_MESSAGE}\n", Outcome.NOT_FOUND),
+        (f"{NOT_FOUND_MESSAGE} [1]", Outcome.NOT_FOUND),
+    ],
 )
 async def test_c6_retrieved_passages_are_not_passed_off_as_support(kit, reply, outcome):
     answer = await engine_of(kit, llm=Scripted(reply)).query("Why do volcanoes erupt?", SCOPE)
@@ -131,7 +135,7 @@ async def test_c1_c2_c3_a_marker_is_the_very_passage_shown_under_its_number():
 
     answer = await engine_of(kit, llm=model).query("plan", SCOPE, QueryOptions(20, 12, 12))
 
-    shown = dict(re.findall(r"\[(\d+)\] notes.pdf, page \d\n(.*)", model.prompts[0]))
+    shown = dict(re.findall(r"\[(\d+)\] notes.pdf > page \d\n(.*)", model.prompts[0]))
     assert [citation.marker for citation in answer.citations][:3] == [2, 5, 12]
     assert {str(citation.marker): citation.quote for citation in answer.citations} == shown
     assert len(set(shown.values())) == 12

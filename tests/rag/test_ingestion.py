@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from sagewire import (
+    Chunk,
     Document,
     IngestionConfig,
     Page,
@@ -89,3 +90,24 @@ async def test_a_kit_is_restored_from_its_snapshot_as_json(kit):
     answer = await engine_of(restored).query("Which code?", sales)
     assert answer.grounded
     assert answer == await engine_of(kit).query("Which code?", sales)
+
+
+async def test_a_chunker_that_gives_no_offsets_still_gets_exact_citations(kit):
+    class ByLine:
+        def chunk(self, document, pages, *, size, overlap):
+            lines = enumerate(pages[0].text.splitlines())
+            return [Chunk(f"c{n}", document.id, line, 1, n) for n, line in lines]
+
+    kit.chunker, text = ByLine(), "Dogs are welcome.\nLeave is 20 days."
+    await pipeline_of(kit).ingest(RawSource("a.txt", text.encode()), SCOPE)
+    (citation,) = (await engine_of(kit).query("leave", SCOPE)).citations
+    assert citation.quote == text[citation.start : citation.end] == "Leave is 20 days."
+
+
+async def test_a_store_that_ignores_a_filter_does_not_leak_past_it(kit):
+    await pipeline_of(kit).ingest(SOURCE, SCOPE)
+    search = kit.lexical_store.search
+    kit.lexical_store.search = lambda scope, query, k: search(SCOPE, query, k=k)
+
+    legal = SCOPE.with_filters(metadata={"team": "legal"})
+    assert not (await engine_of(kit).query("Which code?", legal)).citations

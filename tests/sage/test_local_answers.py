@@ -58,7 +58,7 @@ async def checked(sage, question, scope=SCOPE, **more):
 async def test_the_answer_is_the_supporting_sentence_or_row(sage, question, text, source, page):
     answer = await checked(sage, question)
     (citation,) = answer.citations
-    assert answer.text == f"{text} [{citation.marker}]"
+    assert answer.text == f"{text} [1]"
     assert (citation.source, citation.page) == (source, page)
 
 
@@ -97,19 +97,27 @@ async def test_a_follow_up_finds_its_passage(sage, earlier, question, expected):
     assert expected in (await checked(sage, question, history=history)).text
 
 
-async def test_a_source_s_own_brackets_are_not_taken_for_markers(sage):
-    scope = Scope("brackets")
-    texts = [
-        "The Tay bridge [2] opened in 1887.[3]",
-        "The Tay is a river.",
-        "Tay salmon are large.",
-    ]
-    for number, text in enumerate(texts):
-        await sage.ingest(RawSource(f"{number}.txt", text.encode()), scope)
+@pytest.mark.parametrize(
+    ("text", "question", "wording"),
+    [
+        ("The Tay bridge opened in 1887.[2]", "When did the bridge open?", "opened in 1887."),
+        ("The range of the opacity is [0, 1].", "What is the opacity's range?", "is ［0, 1］."),
+        ("The name is in path.split()[1] here.", "Where is the name?", "`path.split()[1]` here."),
+    ],
+)
+async def test_a_source_s_own_brackets_keep_their_meaning_and_are_no_markers(
+    sage, text, question, wording
+):
+    await sage.ingest(RawSource("note.txt", text.encode()), Scope(text))
+    answer = await checked(sage, question, Scope(text))
+    assert answer.text.endswith(f"{wording} [1]")
+    assert answer.citations[0].quote == text
 
-    answer = await checked(sage, "When did the Tay bridge open?", scope)
-    assert answer.text == "The Tay bridge (2) opened in 1887. [1]"
-    assert answer.citations[0].quote == texts[0]
+
+async def test_an_odd_question_does_not_hold_up_the_others(sage):
+    async with asyncio.timeout(60):
+        answer = await sage.query(f"What is leave {'a' * 3000}{'1' * 3000}/x", SCOPE)
+    assert answer.text
 
 
 async def test_a_list_too_long_for_a_chunk_is_not_passed_off_as_whole(sage):

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -146,24 +147,99 @@ async def test_bad_files_are_named_and_the_rest_is_stored(sage, docs):
     assert (await sage.sync(docs / "movie.mp4", SCOPE)).failed
 
 
-async def test_a_parser_that_crashes_fails_only_its_file(sage, docs, monkeypatch):
-    monkeypatch.setattr("sagewire.parsing.markdown.read", lambda content: [][0])
-    report = await sage.sync(docs, SCOPE)
-    assert (report.added, [problem.source for problem in report.failed]) == (
-        ["a.txt"],
-        ["sub/b.md"],
-    )
+async def test_a_parser_of_your_own_that_crashes_fails_only_its_file_and_only_once(tmp_path, docs):
+    class Crashing:
+        calls = 0
+
+        def parse(self, source):
+            self.calls += 1
+            raise IndexError
+
+    os.utime(docs / "sub/b.md", (1e9, 1e9))
+    async with quick_sage(tmp_path / "own.db", parsers={".md": (parser := Crashing())}) as sage:
+        for calls, retry in ((1, False), (1, False), (2, True)):
+            report = await sage.sync(docs, SCOPE, retry_failed=retry)
+            assert ([one.source for one in report.failed], parser.calls) == (["sub/b.md"], calls)
+        assert await names(sage) == ["a.txt"]
 
 
-async def test_labels_stay_through_later_syncs_edits_and_renames(sage, docs):
-    await sage.sync(docs, SCOPE, metadata={"team": "hr"}, groups=["hr"])
-    write(docs, {"a.txt": "It is teal.", "new.txt": "Public."})
-    (docs / "sub/b.md").rename(docs / "c.md")
+async def test_a_folder_s_labels_outlast_edits_renames_additions_and_bad_saves(sage, docs):
+    await sage.sync(docs / "sub", SCOPE, metadata={"team": "hr"}, groups=["hr"])
+    for files in ({"sub/b.md": ""}, {"sub/b.md": "Back.", "sub/new.txt": "New."}):
+        await sage.sync(write(docs, files), SCOPE)
+    (docs / "sub/b.md").rename(docs / "sub/c.md")
     await sage.sync(docs, SCOPE)
 
-    assert await names(sage, SCOPE.with_filters(metadata={"team": "hr"})) == ["a.txt", "c.md"]
-    assert await names(sage, Scope("acme", groups=["sales"])) == ["new.txt"]
-    assert len(await names(sage, Scope("acme", groups=["sales", "hr"]))) == 3
+    hr = SCOPE.with_filters(metadata={"team": "hr"})
+    assert await names(sage, hr) == ["sub/c.md", "sub/new.txt"]
+    assert await names(sage, Scope("acme", groups=["sales"])) == ["a.txt"]
+    await sage.sync(docs, SCOPE, groups=[])
+    assert len(await names(sage, Scope("acme", groups=["sales"]))) == 3
+    assert len(await names(sage, hr)) == 2
+
+
+async def test_only_the_chunks_that_an_edit_changed_are_embedded_again(sage, tmp_path):
+    rows = [f"| Part {n} | {n * 7} |" for n in range(2000)]
+    for inserted in ([], ["| Spare | 1 |"]):
+        table = "\n".join(["| Name | Price |", "|---|---|", *rows[:5], *inserted, *rows[5:]])
+        before = sage.models.embedder.texts
+        await sage.sync(write(tmp_path / "parts", {"parts.md": table}), SCOPE)
+
+    assert 1 <= sage.models.embedder.texts - before <= 4 < before // 10
+    assert "| Part 1999 |" in (await sage.search("Part 1999", SCOPE))[0].chunk.text
+
+
+async def test_a_file_is_found_by_its_present_name_alone(sage, tmp_path):
+    folder = write(tmp_path / "plans", {"zorblat_plan.txt": "We start in May."})
+    await sage.sync(folder, SCOPE)
+    (folder / "zorblat_plan.txt").rename(folder / "quux.txt")
+    await sage.sync(folder, SCOPE)
+
+    hits = [await sage.store.matching(SCOPE, word, 5) for word in ("zorblat", "quux")]
+    assert list(map(len, hits)) == [0, 1]
+
+
+async def test_the_default_store_moves_with_its_project(tmp_path):
+    project = write(tmp_path / "before", {"docs/a.txt": "It is amber."})
+    async with quick_sage(project / ".sagewire/store.db") as sage:
+        await sage.sync(project, SCOPE, groups=["hr"])
+    project = write(project.rename(tmp_path / "after"), {"docs/a.txt": "It is teal."})
+    async with quick_sage(project / ".sagewire/store.db") as sage:
+        assert await sage.sync(project, SCOPE) == SyncReport(changed=["docs/a.txt"])
+        assert await names(sage, Scope("acme", groups=[])) == []
+
+
+async def test_an_allow_list_and_git_s_own_excludes_are_honoured(sage, tmp_path):
+    files = {f"docs/{name}": name for name in ("kept.md", "secret.txt", "private.md")}
+    rules = {".gitignore": "*\n!*/\n!kept.md\n!link.txt", ".git/info/exclude": "private.md"}
+    docs = write(tmp_path / "repo", files | rules) / "docs"
+    (docs / "link.txt").symlink_to("secret.txt")
+    assert (await sage.sync(docs, SCOPE)).added == ["kept.md"]
+
+
+async def test_a_slow_sync_goes_by_the_files_as_they_are_when_it_ends(sage, docs):
+    await sage.sync(docs, SCOPE)
+    (docs / "a.txt").unlink()
+    write(docs, {"brief.txt": "Here for a moment."})
+
+    def meddle(done, total):
+        if done == total:
+            write(docs, {"a.txt": "The code is amber."})
+            (docs / "brief.txt").unlink()
+
+    await sage.sync(docs, SCOPE, progress=meddle)
+    assert await names(sage) == ["a.txt", "sub/b.md"]
+
+
+async def test_an_upload_replaces_only_the_labels_that_its_sender_may_see(sage):
+    source = RawSource("plan.txt", b"We merge in May.")
+    outsider = Scope("acme", groups=["sales"])
+    await sage.ingest(source, SCOPE)
+    await sage.ingest(replace(source, groups=["legal"]), SCOPE)
+    assert await names(sage, outsider) == []
+
+    await sage.ingest(source, outsider)
+    assert sorted(one.groups for one in await sage.store.references(SCOPE)) == [(), ("legal",)]
 
 
 async def test_a_reader_sees_and_deletes_only_the_references_that_they_may(sage):
@@ -175,6 +251,7 @@ async def test_a_reader_sees_and_deletes_only_the_references_that_they_may(sage)
     await sage.ingest(RawSource("note.txt", text), SCOPE)
 
     assert "layoffs" not in repr(found := await sage.search("amber", public))
+    assert not await sage.store.matching(public, "layoffs", 5)
     assert (found[0].chunk.source, found[0].chunk.metadata) == ("note.txt", {})
     assert await sage.delete_document(public, first.document.id)
     assert await names(sage) == ["layoffs.txt"]

@@ -27,6 +27,10 @@ def test_edits_to_a_served_folder_are_picked_up(tmp_path):
         assert "amber" in answer(client, "What is the door code?")
         note.write_text("The door code is teal.")
         eventually(lambda: "teal" in answer(client, "What is the door code?"), seconds=15)
+        assert client.get("/api/sync").json()["failed"] == []
+        (tmp_path / "broken.pdf").write_bytes(b"junk")
+        (problem,) = eventually(lambda: client.get("/api/sync").json()["failed"], seconds=15)
+        assert problem["source"] == "broken.pdf"
 
 
 def test_a_server_sees_what_another_process_ingests(tmp_path):

@@ -12,8 +12,7 @@ from sagewire.core.documents import ScoredChunk
 from sagewire.core.limits import MAX_QUESTION_CHARS
 from sagewire.core.scope import Scope
 from sagewire.core.text import clean_text
-from sagewire.rag.citations import cite
-from sagewire.rag.engine import outcome_of
+from sagewire.rag.citations import cite, outcome_of
 from sagewire.rag.markers import find_markers
 from sagewire.rag.prompts import CITING_RULES, source_block
 from sagewire.rag.small_talk import small_talk_reply

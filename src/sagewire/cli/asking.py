@@ -10,7 +10,7 @@ import click
 from sagewire.cli import options
 from sagewire.cli.options import Settings
 from sagewire.cli.output import note, show, show_json, show_source
-from sagewire.cli.syncing import existing, sync_and_tell
+from sagewire.cli.syncing import existing, sync, tell
 from sagewire.core.answers import (
     AnswerComplete,
     AnswerEvent,
@@ -79,13 +79,13 @@ async def search(
     if as_json:
         show_json({"results": [result_json(one) for one in found]})
         return
-    for one in found:
-        show_source(f"{one.score:.2f}", one.chunk.source, one.chunk.page, one.chunk.text)
+    for rank, one in enumerate(found, 1):
+        show_source(f"{rank}.", one.chunk.source, one.chunk.location, one.chunk.text)
 
 
 async def _prepare(sage: RagSage, scope: Scope, settings: Settings) -> None:
     if scope.paths:
-        await sync_and_tell(sage, scope.paths, settings)
+        tell(await sync(sage, scope.paths, settings))
     if not await sage.documents(scope):
         remedy = "None passes the filters." if scope.filters else "Give a folder that has some."
         note(f"There are no documents to look in. {remedy}")
@@ -110,4 +110,4 @@ async def _show_answer(stream: AsyncGenerator[AnswerEvent, None]) -> None:
     elif done.outcome is Outcome.ANSWERED:
         note("This answer cites no source.")
     for citation in done.citations:
-        show_source(f"[{citation.marker}]", citation.source, citation.page, citation.quote)
+        show_source(f"[{citation.marker}]", citation.source, citation.location, citation.quote)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,10 +15,10 @@ from sagewire.cli.output import counted, note, show, show_json
 from sagewire.cli.syncing import problems, summary, sync
 from sagewire.core.documents import RawSource
 from sagewire.core.errors import InvalidInput, TooLarge, UnreadableDocument
-from sagewire.parsing import FileParser
+from sagewire.parsing import FileParser, ParserPool
 from sagewire.rag.folders import absolute
 from sagewire.rag.ingestion import read_once
-from sagewire.sage.reports import document_json
+from sagewire.sage.reports import document_json, page_json
 
 
 @click.command()
@@ -33,8 +34,8 @@ async def ingest(settings: Settings, paths: Sequence[str], as_json: bool) -> int
     Exits with 1 if a file failed. The others are still stored.
     """
     async with settings.open() as sage:
-        report = await sync(sage, absolute(paths), settings)
-    for line in problems(report, every_skip=True):
+        report = await sync(sage, absolute(paths), settings, retry_failed=True)
+    for line in problems(report):
         note(line)
     if as_json:
         show_json(asdict(report))
@@ -46,19 +47,21 @@ async def ingest(settings: Settings, paths: Sequence[str], as_json: bool) -> int
 @click.command()
 @click.argument("file")
 @options.as_json
-def parse(file: str, as_json: bool) -> None:
+@options.password_option
+def parse(file: str, as_json: bool, passwords: Sequence[str]) -> None:
     """Show the text that is read from a file."""
     try:
         source, _ = read_once(RawSource(Path(file).name, path=file))
-        parsed = FileParser().parse(source)
+        with closing(ParserPool(FileParser(passwords=passwords), workers=1)) as parser:
+            parsed = parser.parse(source)
     except (UnreadableDocument, TooLarge) as error:
         raise type(error)(f"{file}: {error}") from error
     if as_json:
-        pages = [{"number": page.number, "text": page.text} for page in parsed.pages]
+        pages = [page_json(page) for page in parsed.pages]
         show_json({"pages": pages, "warnings": parsed.warnings})
         return
     for page in parsed.pages:
-        show(click.style(f"--- page {page.number} ---", dim=True))
+        show(click.style(f"--- {page.location or f'page {page.number}'} ---", dim=True))
         show(page.text)
     for warning in parsed.warnings:
         note(f"warning: {warning}")

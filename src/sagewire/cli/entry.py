@@ -43,11 +43,14 @@ def main() -> NoReturn:
     except click.ClickException as error:
         note(f"error: {error.format_message()}")
         status = error.exit_code
-    except SagewireError as error:
+    except (SagewireError, OSError) as error:
         note(f"error: {error}")
-        status = 1
+        _leave(1)
     except click.Abort:
-        # A download or a parser may be busy in a thread that Python would wait for. Every write
-        # is atomic, so there is nothing to finish.
-        os._exit(_INTERRUPTED)
+        _leave(_INTERRUPTED)
     sys.exit(status)
+
+
+def _leave(status: int) -> NoReturn:
+    """Exit without waiting for a download's thread. Writes are atomic, so none needs finishing."""
+    os._exit(status)

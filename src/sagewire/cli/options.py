@@ -3,15 +3,15 @@
 import asyncio
 import functools
 import sys
-from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import click
 
 from sagewire.core.scope import Scope
-from sagewire.inference import Precision
 from sagewire.sage import DEFAULT_STORE, RagSage
+from sagewire.sage.settings import Settings as EngineSettings
 
 Command = Callable[..., Any]
 
@@ -42,6 +42,9 @@ def _pair_option(*names: str, help: str) -> Callable[[Command], Command]:
 
 
 as_json = option("--json", "as_json", is_flag=True, help="Print JSON.")
+password_option = option(
+    "--password", "passwords", multiple=True, metavar="TEXT", help="For locked PDFs. Repeatable."
+)
 store_options = together(
     option("--db", default=str(DEFAULT_STORE), metavar="FILE", help="The store."),
     option("--namespace", default="default", help="The part of the store to use."),
@@ -65,6 +68,8 @@ model_options = together(
         help="Of the local models.",
     ),
     option("--contextualize", is_flag=True, help="Have the model describe each new chunk."),
+    option("--vision", is_flag=True, help="Have the model read scans, instead of OCR."),
+    password_option,
 )
 label_options = together(
     _pair_option("--meta", "metadata", help="Give the files this metadata. Repeatable."),
@@ -84,37 +89,18 @@ filter_options = together(
 
 @dataclass(frozen=True)
 class Settings:
-    """The values of the shared options. A command that lacks one gets its default."""
+    """The values of the shared options. `engine` has those that go to `RagSage.open`."""
 
     db: str = str(DEFAULT_STORE)
     namespace: str = "default"
-    model: str = "local"
-    base_url: str | None = None
-    embedder: str | None = None
-    reranker: str | None = None
-    reader: str | None = None
-    embedder_url: str | None = None
-    reranker_url: str | None = None
-    precision: Precision = "int8"
-    contextualize: bool = False
     metadata: dict[str, Any] | None = None
     groups: Sequence[str] | None = None
     conditions: dict[str, Any] | None = None
     document_ids: Sequence[str] = ()
+    engine: dict[str, Any] = field(default_factory=dict)
 
     def open(self) -> RagSage:
-        return RagSage.open(
-            self.db,
-            model=self.model,
-            base_url=self.base_url,
-            embedder=self.embedder,
-            reranker=self.reranker,
-            reader=self.reader,
-            embedder_url=self.embedder_url,
-            reranker_url=self.reranker_url,
-            precision=self.precision,
-            contextualize=self.contextualize,
-        )
+        return RagSage.open(self.db, **self.engine)
 
     def scope(self, roots: Sequence[str] = ()) -> Scope:
         """Given roots, other synced folders are out of sight."""
@@ -128,9 +114,13 @@ def with_settings(command: Callable[..., Coroutine[Any, Any, int | None]]) -> Co
 
     @functools.wraps(command)
     def run(**given: Any) -> int | None:
-        shared = {one.name: given.pop(one.name) for one in fields(Settings) if one.name in given}
+        def take(names: Iterable[str]) -> dict[str, Any]:
+            return {name: given.pop(name) for name in names if name in given}
+
+        engine = take(EngineSettings.__optional_keys__)
+        settings = Settings(**take(one.name for one in fields(Settings)), engine=engine)
         # Not asyncio.run(), which on Ctrl-C would wait for a download's thread.
-        return _new_loop().run_until_complete(command(Settings(**shared), **given))
+        return _new_loop().run_until_complete(command(settings, **given))
 
     return run
 

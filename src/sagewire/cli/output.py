@@ -23,9 +23,9 @@ def note(text: str) -> None:
     click.echo(clean_text(text), err=True)
 
 
-def show_source(label: str, source: str, page: int, text: str) -> None:
-    """A file and page, above some of its words."""
-    show(f"{label} {click.style(source, bold=True)}, page {page}")
+def show_source(label: str, source: str, location: str, text: str) -> None:
+    """A file and the place in it, above some of its words."""
+    show(f"{label} {click.style(source, bold=True)}" + (f", {location}" if location else ""))
     words = " ".join(text.split())
     if len(words) > _QUOTE_CHARS:
         words = words[:_QUOTE_CHARS] + "…"

@@ -12,9 +12,9 @@ import click
 from sagewire.cli import options
 from sagewire.cli.options import Settings
 from sagewire.cli.output import counted, note, show
-from sagewire.cli.syncing import existing, sync_and_tell
+from sagewire.cli.syncing import existing, sync, tell
 from sagewire.core.errors import SagewireError
-from sagewire.sage.models import LOCAL
+from sagewire.sage.settings import LOCAL
 
 if TYPE_CHECKING:
     from sagewire.server import Service
@@ -77,7 +77,7 @@ async def serve(
 
     if no_documents and paths:
         raise click.UsageError("--no-documents takes no paths. Leave out one or the other.")
-    if no_documents and settings.model == LOCAL:
+    if no_documents and settings.engine["model"] == LOCAL:
         raise click.UsageError("--no-documents needs a hosted model, such as --model openai:NAME.")
     scope, pacing = settings.scope(existing(paths)), Pacing(heartbeat)
     shown = [one for one in catalog.SHIPPED if one.name in components]
@@ -87,7 +87,7 @@ async def serve(
         if no_documents:
             from sagewire.providers import provider_for
 
-            provider = provider_for(settings.model, base_url=settings.base_url)
+            provider = provider_for(settings.engine["model"], base_url=settings.engine["base_url"])
             await stack.enter_async_context(provider)
             chat = Chat(provider, instructions=instructions, components=shown)
             app = create_chat_app(chat, scope, pacing=pacing, allow_origins=origins)
@@ -109,14 +109,21 @@ async def serve(
 async def _keep_in_sync(service: "Service", settings: Settings) -> None:
     from sagewire.cli.watching import changes
 
-    sage, roots = service.sage, service.scope.paths or ()
+    sage, roots, status = service.sage, service.scope.paths or (), service.sync
+
+    async def sync_once() -> None:
+        report = await sync(sage, roots, settings, status.advance)
+        tell(report, known=status.report)
+        status.finish(report)
+
     async with changes(roots, ignore=Path(settings.db)) as changed:
-        told, _ = await asyncio.gather(sync_and_tell(sage, roots, settings), sage.models.load())
+        await asyncio.gather(sync_once(), sage.models.load())
         service.ready.set()
         note(f"Ready, with {counted(len(await sage.documents(service.scope)), 'document')}.")
         while await changed.wait():
             changed.clear()
             try:
-                told = await sync_and_tell(sage, roots, settings, told)
+                await sync_once()
             except SagewireError as error:
                 note(f"error: {error}")
+                status.fail()

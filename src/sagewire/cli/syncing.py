@@ -6,13 +6,14 @@ from contextlib import ExitStack
 from typing import Any
 
 from sagewire.cli.options import Settings
-from sagewire.cli.output import note
+from sagewire.cli.output import counted, note
 from sagewire.core.errors import InvalidInput
+from sagewire.core.syncing import SyncReport
 from sagewire.rag.folders import absolute
-from sagewire.rag.sync import SyncReport
+from sagewire.rag.sync import Progress
 from sagewire.sage import RagSage
 
-_SKIPPED_SHOWN = 10
+_SKIPPED_SHOWN = 5
 
 
 def existing(paths: Sequence[str]) -> list[str]:
@@ -24,7 +25,14 @@ def existing(paths: Sequence[str]) -> list[str]:
     return roots
 
 
-async def sync(sage: RagSage, roots: Sequence[str], settings: Settings) -> SyncReport:
+async def sync(
+    sage: RagSage,
+    roots: Sequence[str],
+    settings: Settings,
+    observer: Progress | None = None,
+    *,
+    retry_failed: bool = False,
+) -> SyncReport:
     with ExitStack() as cleanup:
         bars: list[Any] = []
 
@@ -35,23 +43,26 @@ async def sync(sage: RagSage, roots: Sequence[str], settings: Settings) -> SyncR
                 bar = tqdm(desc="Indexing", total=total, unit="file", leave=False, disable=None)
                 bars.append(cleanup.enter_context(bar))
             bars[0].update(done - bars[0].n)
+            if observer:
+                observer(done, total)
 
         return await sage.sync(
             roots,
             settings.scope(),
             metadata=settings.metadata,
             groups=settings.groups,
+            retry_failed=retry_failed,
             progress=progress,
         )
 
 
-def problems(report: SyncReport, *, every_skip: bool) -> list[str]:
+def problems(report: SyncReport, *, most_skipped: int | None = None) -> list[str]:
     """A line for each file that was not read whole."""
-    skipped = report.skipped if every_skip else report.skipped[:_SKIPPED_SHOWN]
+    skipped = report.skipped[:most_skipped]
     kinds = (("failed", report.failed), ("warning", report.warnings), ("skipped", skipped))
     lines = [f"{kind}: {one.source}: {one.reason}" for kind, found in kinds for one in found]
     if more := len(report.skipped) - len(skipped):
-        lines.append(f"skipped: {more:,} more files, which `sagewire ingest` lists.")
+        lines.append(f"skipped: {counted(more, 'other file')}, which `sagewire ingest` lists.")
     return lines
 
 
@@ -61,15 +72,11 @@ def summary(report: SyncReport) -> str:
     return f"Files: {', '.join(counts)}." if counts else "No files were found."
 
 
-async def sync_and_tell(
-    sage: RagSage, roots: Sequence[str], settings: Settings, told: Sequence[str] = ()
-) -> list[str]:
-    """Sync on the way to something else. Returns the problems; those in `told` are not repeated."""
-    report = await sync(sage, roots, settings)
-    lines = problems(report, every_skip=False)
-    for line in lines:
+def tell(report: SyncReport, *, known: SyncReport | None = None) -> None:
+    """Say what a sync on the way to something else found, less the problems already `known`."""
+    told = problems(known, most_skipped=_SKIPPED_SHOWN) if known else []
+    for line in problems(report, most_skipped=_SKIPPED_SHOWN):
         if line not in told:
             note(line)
-    if report.added or report.changed or report.removed:
+    if report.has_changes:
         note(summary(report))
-    return lines

@@ -113,8 +113,11 @@ AnswerEvent = AnswerToken | Citation | Usage | AnswerComplete
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
-    """An answerer's word that it copied its reply from `chunk.text[start:end]` of one source."""
+    """An answerer's word that its next marker, from `[1]`, is for text that it copied.
 
-    marker: int
+    The text is `sources[source].chunk.text[start:end]`.
+    """
+
+    source: int
     start: int
     end: int

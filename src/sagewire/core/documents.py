@@ -27,6 +27,10 @@ def as_names(names: Sequence[str], what: str) -> tuple[str, ...]:
     return tuple(names)
 
 
+def name_as_title(name: str) -> str:
+    return PurePath(name).stem.replace("_", " ")
+
+
 @dataclass(frozen=True, slots=True)
 class RawSource:
     """A file to ingest, given as bytes or as a path."""
@@ -75,7 +79,8 @@ class Reference:
     """One way that a document entered a namespace: an upload, or a synced file.
 
     `path` is the file's absolute path and `stamp` changes whenever the file does. An upload has
-    neither, and is told from other uploads of the same content by its name.
+    neither, and is told from other uploads of the same content by its name and groups. A store
+    fills in the document's `warnings`.
     """
 
     document_id: str
@@ -84,6 +89,7 @@ class Reference:
     groups: tuple[str, ...] = ()
     path: str | None = None
     stamp: str = ""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         freeze(self, "metadata")
@@ -91,7 +97,7 @@ class Reference:
     @property
     def key(self) -> str:
         """What a later reference must share to replace this one."""
-        return self.path or f"{self.document_id}:{self.name}"
+        return self.path or f"{self.document_id}:{self.name!r}:{sorted(self.groups)}"
 
 
 class PageRoute(StrEnum):
@@ -187,7 +193,7 @@ class Chunk:
     @property
     def place(self) -> str:
         """The title and headings on one line. The file's name stands in for a missing title."""
-        title = self.title or PurePath(self.source).stem.replace("_", " ")
+        title = self.title or name_as_title(self.source)
         return " > ".join(dict.fromkeys(filter(None, (title, *self.headings))))
 
     @property

@@ -4,6 +4,7 @@ SagewireError
 ├── InvalidInput (also a ValueError)
 │   └── TooLarge
 ├── UnreadableDocument
+│   ├── InaccessibleFile
 │   └── UnsupportedFormat
 ├── StoreError
 │   └── EmbedderMismatch
@@ -26,6 +27,10 @@ class TooLarge(InvalidInput):
 
 class UnreadableDocument(SagewireError):
     """A file is corrupt, locked or without text. The message is the cause; callers add the name."""
+
+
+class InaccessibleFile(UnreadableDocument):
+    """The file cannot even be opened, so nothing is known of its content."""
 
 
 class UnsupportedFormat(UnreadableDocument):

@@ -1,6 +1,6 @@
 """The seams of the engine. Anything with these methods can be plugged in."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Protocol, runtime_checkable
 
@@ -20,6 +20,7 @@ from sagewire.core.documents import (
     Vector,
 )
 from sagewire.core.scope import Scope
+from sagewire.core.syncing import PathNote
 
 # Ingestion
 
@@ -28,6 +29,17 @@ from sagewire.core.scope import Scope
 class DocumentParser(Protocol):
     def parse(self, source: RawSource) -> ParsedDocument:
         """Read the source into pages, or raise `UnreadableDocument`. Runs in a thread."""
+
+
+class FolderParser(DocumentParser, Protocol):
+    """What a sync needs to know of its parser."""
+
+    @property
+    def reads_scans(self) -> str:
+        """The way in which scans are read, or "" if they are not."""
+
+    def check(self, name: str) -> None:
+        """Raise `UnsupportedFormat` for a file that need not even be opened."""
 
 
 @runtime_checkable
@@ -156,6 +168,14 @@ class Backend(Protocol):
         """Remove references. Here and above, a document goes when its last reference does."""
 
     async def references(self, scope: Scope) -> Sequence[Reference]: ...
+
+    async def vectors(self, scope: Scope, document_id: str) -> Mapping[str, Vector]:
+        """A document's vectors, by the text that each was made from."""
+
+    async def notes(self, scope: Scope) -> Mapping[str, PathNote]: ...
+
+    async def annotate(self, scope: Scope, notes: Mapping[str, PathNote]) -> None:
+        """Replace the notes of these paths. A blank note is the same as none."""
 
 
 @runtime_checkable

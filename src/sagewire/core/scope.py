@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, Self
@@ -26,6 +26,7 @@ class Scope:
     paths: Sequence[str] | None = None
     groups: Sequence[str] | None = None
     _ids: frozenset[str] = field(init=False, repr=False, compare=False)
+    _paths: frozenset[str] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.namespace, str) or not self.namespace.strip():
@@ -37,15 +38,29 @@ class Scope:
         for name in ("paths", "groups"):
             if (names := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_names(names, name))
+        object.__setattr__(self, "_paths", frozenset(self.paths or ()))
+        if not all(map(os.path.isabs, self._paths)):
+            raise InvalidInput("A scope's paths must be absolute, with their links resolved.")
 
     def with_filters(self, /, **extra: Any) -> Self:
         return replace(self, filters={**self.filters, **extra})
+
+    def narrowed(self, filters: Mapping[str, Any]) -> Self:
+        """What passes both this scope's filters and these, where `with_filters` would replace."""
+        own, both = self.filters, dict(_checked_filters(filters))
+        if "document_ids" in own and "document_ids" in both:
+            both["document_ids"] = list(self._ids.intersection(both["document_ids"]))
+        if "metadata" in own and "metadata" in both:
+            old, new = own["metadata"], both["metadata"]
+            shared = {k: list(_spellings(old[k]) & _spellings(new[k])) for k in old.keys() & new}
+            both["metadata"] = {**old, **new, **shared}
+        return self.with_filters(**both)
 
     def admits(self, reference: Reference) -> bool:
         """Whether a reference of this namespace passes every filter."""
         return (
             ("document_ids" not in self.filters or reference.document_id in self._ids)
-            and (self.paths is None or not reference.path or is_under(reference.path, self.paths))
+            and (self.paths is None or not reference.path or is_under(reference.path, self._paths))
             and (
                 self.groups is None
                 or not reference.groups
@@ -59,9 +74,16 @@ class Scope:
         )
 
 
-def is_under(path: str, roots: Sequence[str]) -> bool:
+def lineage(path: str) -> Iterator[str]:
+    """The path, and then each folder above it."""
+    yield path
+    while path != (path := os.path.dirname(path)):  # noqa: PTH120
+        yield path
+
+
+def is_under(path: str, roots: Collection[str]) -> bool:
     """Whether `path` is one of `roots` or lies inside one."""
-    return any(path == root or path.startswith(root.rstrip(os.sep) + os.sep) for root in roots)
+    return any(one in roots for one in lineage(path))
 
 
 def _checked_filters(filters: Mapping[str, Any]) -> Mapping[str, Any]:

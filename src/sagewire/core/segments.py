@@ -54,6 +54,7 @@ _PIECE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _LABEL = re.compile(r"[^\W\d][^\d.!:;,。\n]{2,50}")
+_TERM = re.compile(r"`+\n(?:--?\w[^\n]{0,40}|[A-Z][A-Z\d]*_[A-Z\d_]+)\n`+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -87,7 +88,8 @@ def leads_in(text: str, segments: Sequence[Segment], at: int) -> bool:
     """Whether a segment only introduces what follows it.
 
     A heading does; so does a list's lead-in, a question in an FAQ, and a few words on a line of
-    their own, which is how plain text writes a heading.
+    their own, which is how plain text writes a heading. So does an option or a constant that
+    stands above its description.
     """
     if at + 1 == len(segments):
         return False
@@ -97,10 +99,17 @@ def leads_in(text: str, segments: Sequence[Segment], at: int) -> bool:
         return True
     if own.endswith((":", "：", "?", "？")):
         return one.block != following.block or own.startswith("Q:") or following.kind is Kind.CODE
+    if one.kind is Kind.CODE:
+        return following.kind is Kind.SENTENCE and is_term(text, one)
     opens_block = at == 0 or segments[at - 1].block != one.block
     is_line = one.kind is Kind.SENTENCE and opens_block and "\n" in text[one.end : following.start]
     is_body = following.kind is not Kind.SENTENCE or text[following.end - 1] in ".:"
     return is_line and is_body and bool(_LABEL.fullmatch(own)) and len(own.split()) <= 5
+
+
+def is_term(text: str, one: Segment) -> bool:
+    """Whether a segment is a block of code that holds only an option or a constant."""
+    return bool(_TERM.fullmatch(text, one.start, one.end))
 
 
 def heading_of(text: str) -> tuple[int, str]:

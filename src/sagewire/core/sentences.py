@@ -49,7 +49,8 @@ def _is_end(stop: re.Match[str], start: int, end: int) -> bool:
         if _FIELD.match(text, line_start) and _FIELD.match(text, following.start(1)):
             return True
         return not letter.islower() and stop.start() - line_start < _WRAPPED_LINE
-    if stop[0].startswith("...."):  # Dots that lead the eye to a figure.
+    if stop[0].startswith("...") and (len(stop[0]) > 3 or not letter.isupper()):
+        # Dots that lead the eye to a figure, or that skip part of a range.
         return False
     if stop[0] != ".":
         return not letter.islower() or stop[0][0] in "。！？"

@@ -44,20 +44,28 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """Every term of `text`, folded and stemmed, with repeats."""
-    return [term for piece in text.split() for term in _terms_of_piece(piece)]
+    return [
+        term
+        for piece in text.split()
+        for term in (_terms_of_short if len(piece) < _SHORT else _terms_of_piece)(piece)
+    ]
 
 
 def key_terms(text: str) -> list[str]:
     """The distinct terms of `text` less its function words, unless it has no others."""
     distinct = list(dict.fromkeys(terms(text)))
-    return [term for term in distinct if term not in _FUNCTION_TERMS] or distinct
+    return [term for term in distinct if term not in FUNCTION_TERMS] or distinct
 
 
-@lru_cache(maxsize=1 << 15)
 def _terms_of_piece(piece: str) -> tuple[str, ...]:
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", piece).casefold())
     plain = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", folded))
     return tuple(term for word in _WORD.findall(plain) for term in _terms_of_word(word))
+
+
+# Words recur. A whole paragraph of Chinese does not, and would only fill the cache.
+_SHORT = 32
+_terms_of_short = lru_cache(maxsize=1 << 15)(_terms_of_piece)
 
 
 def _terms_of_word(word: str) -> Iterator[str]:
@@ -78,4 +86,4 @@ def _stem(word: str) -> str:
     return str(stemmer.stemWord(word)) if stemmer and word.isalpha() else word
 
 
-_FUNCTION_TERMS = frozenset(terms(_FUNCTION_WORDS))
+FUNCTION_TERMS = frozenset(terms(_FUNCTION_WORDS))

@@ -8,13 +8,12 @@ from sagewire.fakes.models import (
     FakeQueryRewriter,
     FakeReranker,
 )
-from sagewire.fakes.parsing import FakeClassifier, FakeParser
+from sagewire.fakes.parsing import FakeParser
 from sagewire.fakes.stores import FakeCache, FakeDocumentStore, FakeLexicalStore, FakeVectorStore
 from sagewire.fakes.tracing import FakeTracer
 
 __all__ = [
     "FakeCache",
-    "FakeClassifier",
     "FakeContextualizer",
     "FakeDocumentStore",
     "FakeEmbedder",

@@ -7,10 +7,11 @@ import msgspec
 
 from sagewire.core.documents import Chunk, Document, EmbeddedChunk
 from sagewire.fakes.models import FakeContextualizer, FakeEmbedder, FakeLLM, FakeReranker
-from sagewire.fakes.parsing import FakeClassifier, FakeParser
+from sagewire.fakes.parsing import FakeParser
 from sagewire.fakes.stores import FakeCache, FakeDocumentStore, FakeLexicalStore, FakeVectorStore
 from sagewire.fakes.tracing import FakeTracer
 from sagewire.rag.chunking import OutlineChunker
+from sagewire.rag.ingestion import ScanClassifier
 
 _SAVED = {
     "vector_store": dict[str, dict[str, dict[str, EmbeddedChunk]]],
@@ -25,7 +26,7 @@ class FakeEngineKit:
 
     def __init__(self) -> None:
         self.parser = FakeParser()
-        self.classifier = FakeClassifier()
+        self.classifier = ScanClassifier()
         self.chunker = OutlineChunker(lambda text: len(text.split()))
         self.contextualizer = FakeContextualizer()
         self.embedder = FakeEmbedder()

@@ -1,6 +1,6 @@
-"""A parser and a classifier for plain UTF-8."""
+"""A parser for plain UTF-8."""
 
-from sagewire.core.documents import Document, Page, PageRoute, ParsedDocument, RawSource
+from sagewire.core.documents import Document, Page, ParsedDocument, RawSource
 from sagewire.core.errors import UnreadableDocument
 
 
@@ -15,8 +15,3 @@ class FakeParser:
             raise UnreadableDocument("It is not UTF-8 text.") from error
         pages = [Page(number, text) for number, text in enumerate(texts, 1)]
         return ParsedDocument(Document.of(source.name, content), pages)
-
-
-class FakeClassifier:
-    def classify(self, page: Page) -> PageRoute:
-        return PageRoute.VISION if page.image and not page.text.strip() else PageRoute.TEXT

@@ -3,10 +3,11 @@
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
+from sagewire.core.errors import ModelUnavailable
 from sagewire.inference.model_cache import Precision, Task, built_model
 
 if TYPE_CHECKING:
@@ -45,13 +46,27 @@ class LocalModel:
                 from sagewire.inference.encoder import Encoder
 
                 model = built_model(self.name, self.task, self._precision)
-                self._encoder = Encoder(model, threads=self.threads_per_call)
+                try:
+                    self._encoder = Encoder(model, threads=self.threads_per_call)
+                except Exception as error:  # onnxruntime's errors share no base class.
+                    raise ModelUnavailable(
+                        f"Could not load the {self.task} from {model.folder} "
+                        f"({type(error).__name__}). Delete that folder, and it will be built again."
+                    ) from error
             return self._encoder
 
 
 async def spread(
-    threads: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterable[Item]
+    threads: ThreadPoolExecutor, work: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """Run `work` on each item. One single-threaded call per core beats any batch."""
-    loop = asyncio.get_running_loop()
-    return await asyncio.gather(*(loop.run_in_executor(threads, work, item) for item in items))
+    loop, queue = asyncio.get_running_loop(), enumerate(items)
+    results: dict[int, Result] = {}
+
+    async def work_through() -> None:
+        for position, item in queue:
+            results[position] = await loop.run_in_executor(threads, work, item)
+
+    # With only a few items handed over at a time, a long job takes turns with a short one.
+    await asyncio.gather(*(work_through() for _ in range(min(len(items), 2 * CORES))))
+    return [results[position] for position in range(len(items))]

@@ -17,7 +17,8 @@ from sagewire.core.errors import ModelUnavailable
 from sagewire.inference.graph import build_graph, build_probe, first_position
 from sagewire.inference.model_cache import Precision, Task
 
-_NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
+_WEIGHTS = "model.safetensors"
+_NEEDED = ("config.json", "tokenizer.json", _WEIGHTS)
 _OPTIONAL = ("sentence_bert_config.json", "1_Pooling/config.json")
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 
@@ -48,9 +49,11 @@ def build_once(name: str, task: Task, precision: Precision, card: Path) -> None:
         onnx.save_model(
             graph, folder / "model.onnx", save_as_external_data=True, location="weights"
         )
+        # onnx leaves them readable by their owner alone.
+        shutil.copymode(folder / "model.onnx", folder / "weights")
         onnx.save_model(build_probe(), folder / "probe.onnx")
         shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
-        with (source / "model.safetensors").open("rb") as weights:
+        with (source / _WEIGHTS).open("rb") as weights:
             fingerprint = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
         draft = card.with_suffix(".draft")
         draft.write_text(json.dumps({"window": window, "fingerprint": fingerprint}))
@@ -61,17 +64,23 @@ def _download(name: str, task: Task) -> Path:
     if Path(name).is_absolute() or name.startswith((".", "~")):
         raise ModelUnavailable(f"There is no folder {name!r} to load the {task} from.")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    logger.info("Fetching the %s %s (once)", task, name)
     try:
-        return Path(snapshot_download(name, allow_patterns=[*_NEEDED, *_OPTIONAL]))
+        small = [file for file in (*_NEEDED, *_OPTIONAL) if file != _WEIGHTS]
+        with disable_progress_bars():  # Only the weights are worth one.
+            folder = Path(snapshot_download(name, allow_patterns=small))
+        if not (folder / _WEIGHTS).exists():
+            logger.info("Downloading the %s %s (only this once)", task, name)
+            hf_hub_download(name, _WEIGHTS, revision=folder.name)
     except Exception as error:  # The hub's client, its transport and the disk each have their own.
-        cause = str(error).strip().partition("\n")[0][:120].rstrip(".")
         raise ModelUnavailable(
-            f"Could not download the {task} {name!r} from huggingface.co ({cause}). Check the "
-            f"name and the connection and try again, or give a folder that holds it: --{task} PATH."
+            f"Could not download the {task} {name!r} from huggingface.co ({type(error).__name__}). "
+            "Check the name, the connection and the free disk space, and try again; "
+            f"or give a folder that holds the model: --{task} PATH."
         ) from error
+    return folder
 
 
 def _convert(source: Path, task: Task, precision: Precision) -> tuple[onnx.ModelProto, int]:
@@ -82,7 +91,7 @@ def _convert(source: Path, task: Task, precision: Precision) -> tuple[onnx.Model
         raise ValueError("it gives no single score")
     first_token = _settings(source / "1_Pooling/config.json").get("pooling_mode_cls_token")
     head = {"embedder": "first" if first_token else "mean", "reranker": "score", "reader": "span"}
-    weights = load_file(source / "model.safetensors")
+    weights = load_file(source / _WEIGHTS)
     graph = build_graph(config, weights, head=head[task], int8=precision == "int8")
     positions = config["max_position_embeddings"] - first_position(config)
     trained = _settings(source / "sentence_bert_config.json").get("max_seq_length")

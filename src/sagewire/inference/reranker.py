@@ -12,9 +12,11 @@ from sagewire.inference.local_model import QUESTIONS, LocalModel, spread
 
 # Candidates are read in rounds, and reading stops at a round's end once the best logit so far
 # is above that round's bar: passages that search ranked lower then very rarely overtake it.
-_ROUNDS = ((3, 4.0), (10, -math.inf))
-# Search knows which words are rare in these documents, and the model does not.
+_ROUNDS = ((3, 4.0), (10, 0.0), (20, -math.inf))
+# Search knows which words are rare in these documents, and the model does not. Nor does it think
+# much of a bare keyword, even in the one passage that has it.
 _SEARCH_WEIGHT = 3.0
+_OVERLAP_WEIGHT = 3.0
 
 
 class LocalReranker(LocalModel):
@@ -27,15 +29,13 @@ class LocalReranker(LocalModel):
         self, query: str, candidates: Sequence[ScoredChunk], *, top_k: int
     ) -> Sequence[ScoredChunk]:
         passages = [candidate.chunk.passage for candidate in candidates]
-        if self.name == self.default and not is_english(query):
-            # An English model would bury what keyword search found in another language.
-            scores = await asyncio.to_thread(overlaps, query, passages)
-        else:
+        scores = await asyncio.to_thread(overlaps, query, passages)
+        # An English model would bury what keyword search found in another language.
+        if self.name != self.default or is_english(query):
+            logits = await self._logits(query, passages, top_k)
             scores = [
-                _sigmoid(logit + _SEARCH_WEIGHT * (candidate.score - 1))
-                for logit, candidate in zip(
-                    await self._logits(query, passages, top_k), candidates, strict=False
-                )
+                _sigmoid(logit + _SEARCH_WEIGHT * (one.score - 1) + _OVERLAP_WEIGHT * share)
+                for logit, one, share in zip(logits, candidates, scores, strict=False)
             ]
         scored = map(ScoredChunk, (candidate.chunk for candidate in candidates), scores)
         return sorted(scored, key=lambda one: -one.score)[:top_k]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
+from zlib import crc32
 
 from sagewire.core.documents import Chunk, Document, Page
 from sagewire.core.segments import Kind, Segment
@@ -19,6 +20,7 @@ class _Piece(NamedTuple):
     start: int
     end: int
     tokens: int
+    is_landmark: bool
 
 
 class _Stretch(NamedTuple):
@@ -99,7 +101,7 @@ class OutlineChunker:
         # A tokenizer may count an endless word as one unknown token.
         tokens = self.count_tokens(text[start:end]) if end - start <= 32 * room else room + 1
         if tokens <= room or end - start < 2:
-            yield _Piece(kind, start, end, tokens)
+            yield _Piece(kind, start, end, tokens, crc32(text[start:end].encode()) % 4 == 0)
             return
         middle, quarter = (start + end) // 2, (end - start) // 4
         cuts = (text.rfind(gap, middle - quarter + 1, middle + 1) for gap in ("\n", " "))
@@ -114,12 +116,20 @@ class OutlineChunker:
 
 
 def _even_stretches(pieces: Sequence[_Piece], room: int, overlap: int) -> Iterator[_Stretch]:
-    """Split into runs of about equal size. A run of prose repeats the sentence before it."""
+    """Split into runs of about equal size. A run of prose repeats the sentence before it.
+
+    Something long is cut at landmarks in its own text, so that an edit changes only nearby chunks.
+    """
     goal = _tokens(pieces) / max(math.ceil(_tokens(pieces) / room), 1)
+    is_long = _tokens(pieces) > 4 * room
     run: list[_Piece] = []
     tokens = 0
     for piece in pieces:
-        if run and (tokens + piece.tokens > room or tokens + piece.tokens / 2 > goal + overlap):
+        if is_long:
+            is_time = tokens > room / 2 and piece.is_landmark
+        else:
+            is_time = tokens + piece.tokens / 2 > goal + overlap
+        if run and (is_time or tokens + piece.tokens > room):
             yield _Stretch(run[0].start, run[-1].end, cut=True)
             last = run[-1]
             repeats = last.kind is piece.kind is Kind.SENTENCE and len(run) > 1

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from sagewire.core.answers import Citation, Excerpt
+from sagewire.core.answers import NOT_FOUND_MESSAGE, Citation, Excerpt, Outcome
 from sagewire.core.documents import Chunk, ScoredChunk
 from sagewire.core.overlap import best, overlaps
 from sagewire.core.segments import Kind, segment
-from sagewire.rag.markers import Marker, find_markers
+from sagewire.rag.markers import MARKER, Marker, find_markers
 
 # An unmarked sentence counts towards the next marker if a sentence of its source is this close.
 _RESTATES = 0.7
@@ -17,27 +17,32 @@ def cite(
     text: str, sources: Sequence[ScoredChunk], excerpts: Sequence[Excerpt] = ()
 ) -> list[Citation]:
     """One citation for each source that `text` marks, in order of first use."""
-    copied = {excerpt.marker: (excerpt.start, excerpt.end) for excerpt in excerpts}
-    citations = []
-    for number, claims in _claims(text, find_markers(text)).items():
-        if 1 <= number <= len(sources):
-            chunk = sources[number - 1].chunk
-            start, end = copied.get(number) or _supporting_span(chunk, claims)
-            citations.append(
-                Citation(
-                    number,
-                    chunk.id,
-                    chunk.document_id,
-                    chunk.page,
-                    chunk.text[start:end],
-                    chunk.source,
-                    chunk.start + start,
-                    chunk.start + end,
-                    supported=True if number in copied else None,
-                    location=chunk.location,
-                )
-            )
-    return citations
+    if excerpts:
+        return [
+            _citation(marker, sources[one.source].chunk, one.start, one.end, supported=True)
+            for marker, one in enumerate(excerpts, 1)
+        ]
+    claims = {} if outcome_of(text) is Outcome.NOT_FOUND else _claims(text, find_markers(text))
+    chunks = {number: one.chunk for number, one in enumerate(sources, 1)}
+    return [
+        _citation(marker, chunks[marker], *_supporting_span(chunks[marker], own), supported=None)
+        for marker, own in claims.items()
+        if marker in chunks
+    ]
+
+
+def outcome_of(text: str) -> Outcome:
+    """A refusal is one even if the model puts a marker on it."""
+    refuses = MARKER.sub("", text).strip(" \n.") == NOT_FOUND_MESSAGE.rstrip(".")
+    return Outcome.NOT_FOUND if refuses else Outcome.ANSWERED
+
+
+def _citation(marker: int, chunk: Chunk, start: int, end: int, supported: bool | None) -> Citation:
+    where = (chunk.source, chunk.start + start, chunk.start + end)
+    quote = chunk.text[start:end]
+    return Citation(
+        marker, chunk.id, chunk.document_id, chunk.page, quote, *where, supported, chunk.location
+    )
 
 
 def _claims(text: str, markers: Sequence[Marker]) -> dict[int, list[list[str]]]:

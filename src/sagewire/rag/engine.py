@@ -21,7 +21,7 @@ from sagewire.core.documents import ScoredChunk
 from sagewire.core.errors import InvalidInput, ModelError
 from sagewire.core.scope import Scope
 from sagewire.core.text import clean_text
-from sagewire.rag.citations import cite
+from sagewire.rag.citations import cite, outcome_of
 from sagewire.rag.closing import closing
 from sagewire.rag.follow_ups import FollowUpRewriter
 from sagewire.rag.fragments import word_by_word
@@ -29,6 +29,10 @@ from sagewire.rag.llm import LLMAnswerer
 from sagewire.rag.retrieval import Retriever
 from sagewire.rag.small_talk import small_talk_reply, without_greeting
 from sagewire.rag.tracing import Untraced
+
+# All that a follow-up can usefully lean on.
+_TURNS_KEPT = 6
+_TURN_CHARS = 600
 
 
 class QueryEngine:
@@ -114,15 +118,11 @@ class QueryEngine:
         """The question as it is searched for: with no greeting, and no need of the history."""
         question = without_greeting(question)
         asked = [
-            Turn(clean_text(turn.question), clean_text(turn.answer))
-            for turn in history
-            if not small_talk_reply(turn.question)
+            Turn(clean_text(turn.question[:_TURN_CHARS]), clean_text(turn.answer[:_TURN_CHARS]))
+            for turn in history[-_TURNS_KEPT:]
+            if not small_talk_reply(turn.question[:_TURN_CHARS])
         ]
         return await self._rewriter.rewrite(question, asked) if asked else question
-
-
-def outcome_of(text: str) -> Outcome:
-    return Outcome.NOT_FOUND if text.strip() == NOT_FOUND_MESSAGE else Outcome.ANSWERED
 
 
 async def buffered(stream: AsyncGenerator[AnswerEvent, None]) -> Answer:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from sagewire.core.overlap import best
 from sagewire.core.segments import Kind
 from sagewire.rag.excerpts import Passage
-from sagewire.rag.questions import Form, form_of, mentions, names_in
+from sagewire.rag.questions import Form, asks_another_kind, form_of, mentions, names_in
 
 # Logits against "the documents do not say", fitted by `python -m benchmarks.calibrate`.
 WEIGHTS = {
@@ -32,6 +32,8 @@ WEIGHTS = {
     "overlap": 1.48,
     "passage overlap": 1.75,
     "passage overlap with a fact": -1.99,
+    "row that nothing singles out": 0,
+    "another kind of the thing": 0,
     "name not in the row": -2.42,
     "name not in the passage": -1.79,
 }
@@ -41,9 +43,9 @@ LEAST_CHANCE = 0.45
 
 @dataclass(frozen=True)
 class Candidate:
-    """One part of the source numbered `marker`, with what the models and the wording say of it."""
+    """One part of one source, with what the models and the wording say of it."""
 
-    marker: int
+    source: int
     passage: Passage
     part: int
     passage_score: float
@@ -66,6 +68,7 @@ class Candidate:
             form_of(question) is Form.FACT
             and self.kind is Kind.SENTENCE
             and all(mentions(self.passage.chunk.passage, name) for name in names_in(question))
+            and not asks_another_kind(question, self.passage.chunk.passage)
         )
 
     def signs(self, question: str) -> dict[str, float]:
@@ -87,10 +90,13 @@ class Candidate:
             "relevance to a row": self.relevance * row,
             "relevance": self.relevance,
             "relevance to a fact": self.relevance * fact,
-            "first passage": self.marker == 1,
+            "first passage": self.source == 0,
             "overlap": self.overlap,
             "passage overlap": self.passage_overlap,
             "passage overlap with a fact": self.passage_overlap * fact,
+            "row that nothing singles out": row
+            and not self.passage.singles_out(self.part, question),
+            "another kind of the thing": asks_another_kind(question, self.passage.chunk.passage),
             "name not in the row": bool(absent) and row,
             "name not in the passage": missing and not fact,
         }
@@ -107,7 +113,7 @@ def likeliest(question: str, candidates: Sequence[Candidate]) -> Candidate | Non
     held = sum(
         own
         for own, candidate in zip(odds, candidates, strict=True)
-        if candidate.marker == choice.marker and candidate.part in quoted
+        if candidate.source == choice.source and candidate.part in quoted
     )
     return choice if held / (1 + sum(odds)) >= LEAST_CHANCE else None
 

@@ -11,7 +11,8 @@ from sagewire.core.terms import key_terms, terms
 from sagewire.rag.markers import find_markers
 from sagewire.rag.questions import Form, form_of
 
-_FOOTNOTES = re.compile(r"(?<=[.,;:!?)\"”])(?:\[\d+\])+(?=\s|$)")
+_FOOTNOTES = re.compile(r"(?:(?<=[a-z)][.,;!?])|(?<=\d[.!?]))(?:\[\d+\])+(?=\s|$)")
+_CODE_BEFORE = re.compile(r"(?<!\S)[A-Za-z_][\w.()]*$")
 _BULLET = re.compile(r"^(?:[-*+•◦▪]|\d{1,3}[.)]) ")
 _WIDE_ROW = 12
 _SHORT_RUN_UP = 200
@@ -57,7 +58,7 @@ class Passage:
         kind, block = self.segments[part].kind, self._block(part)
         how_to = form_of(question) is Form.HOW_TO
         first = last = part
-        if kind is Kind.ITEM and (how_to or not self._singles_out(part, question)):
+        if kind is Kind.ITEM and (how_to or not self.singles_out(part, question)):
             first, last = block[0], block[-1]
         elif kind is Kind.SENTENCE and how_to:
             last = block[-1]
@@ -81,7 +82,7 @@ class Passage:
     def span(self, parts: range) -> tuple[int, int]:
         return self.segments[parts[0]].start, self.segments[parts[-1]].end
 
-    def wording(self, parts: range, marker: int) -> str:
+    def wording(self, parts: range) -> str:
         """The parts as an answer, in which nothing of the source's own can pass for a marker."""
         text = ""
         for at in parts:
@@ -93,10 +94,9 @@ class Passage:
             text += _fenced(self.parts[at]) if one.kind is Kind.CODE else _as_prose(self.parts[at])
         if len(parts) == 1:
             text = _BULLET.sub("", text)
-        for own in reversed(find_markers(text)):
-            text = f"{text[: own.start]}({text[own.start + 1 : own.end - 1]}){text[own.end :]}"
+        text = _unmistakable(text)
         last = self.segments[parts[-1]].kind
-        text += f"\n[{marker}]" if last is Kind.CODE else f" [{marker}]"
+        text += "\n[1]" if last is Kind.CODE else " [1]"
         if self.chunk.cut and last is not Kind.SENTENCE and (len(parts) > 1 or last is Kind.CODE):
             text += "\n\n(This is only part of it: the source has the rest.)"
         return text
@@ -105,9 +105,10 @@ class Passage:
         first = self._block(part)[0]
         return self.segments[part].kind is Kind.CODE or bool(_STEP.match(self.parts[first]))
 
-    def _singles_out(self, part: int, question: str) -> bool:
-        """Whether the question has a word of this item that the list as a whole is not about."""
-        own = set(terms(self.parts[part])) - set(terms(self.context(part)))
+    def singles_out(self, part: int, question: str) -> bool:
+        """Whether the question has a word of this item or row that the whole is not about."""
+        one = self.segments[part]
+        own = set(terms(self.chunk.text[one.start : one.end])) - set(terms(self.context(part)))
         return not own.isdisjoint(key_terms(question))
 
     def _introduces_next(self, part: int) -> bool:
@@ -127,6 +128,17 @@ def _spelled(row: str, columns: str, question: str) -> str:
         ranked = sorted(range(1, len(cells)), key=lambda at: (-shares[at - 1], len(cells[at])))
         cells = [cells[at] for at in sorted([0, *ranked[: _WIDE_ROW // 2]])]
     return "; ".join(cells)
+
+
+def _unmistakable(text: str) -> str:
+    """Make `argv[1]` code, and give "from [0, 1]" brackets that only look the same."""
+    for own in reversed(find_markers(text)):
+        before, after = text[: own.start], text[own.end :]
+        if word := _CODE_BEFORE.search(before[-80:]):
+            text = f"{before.removesuffix(word[0])}`{word[0]}{text[own.start : own.end]}`{after}"
+        else:
+            text = f"{before}［{text[own.start + 1 : own.end - 1]}］{after}"
+    return text
 
 
 def _as_prose(text: str) -> str:

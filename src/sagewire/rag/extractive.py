@@ -41,8 +41,8 @@ class ExtractiveAnswerer:
         text = NOT_FOUND_MESSAGE
         if choice := await self._choose(question, _by_source(question, sources)):
             parts = choice.passage.quoted(choice.part, question)
-            text = choice.passage.wording(parts, choice.marker)
-            yield Excerpt(choice.marker, *choice.passage.span(parts))
+            text = choice.passage.wording(parts)
+            yield Excerpt(choice.source, *choice.passage.span(parts))
         async for word in word_by_word(text):
             yield word
 
@@ -96,7 +96,7 @@ class ExtractiveAnswerer:
 def _by_source(question: str, sources: Sequence[ScoredChunk]) -> list[list[Candidate]]:
     """The parts of each source that are worth a model's time, in their order on the page."""
     found = []
-    for marker, source in enumerate(sources, 1):
+    for number, source in enumerate(sources):
         passage = Passage.of(source.chunk, question)
         # A passage that lacks a code in the question is about some other thing, however alike.
         named = f"{source.chunk.source}\n{source.chunk.passage}"
@@ -105,5 +105,5 @@ def _by_source(question: str, sources: Sequence[ScoredChunk]) -> list[list[Candi
             ranked = sorted(range(len(shares)), key=lambda at: -shares[at])
             surplus = [at for at in ranked if passage.segments[at].kind is Kind.ROW][_ROWS_READ:]
             kept = sorted([at for at in ranked if at not in surplus][:_PARTS_READ])
-            found.append([Candidate(marker, passage, part, source.score) for part in kept])
+            found.append([Candidate(number, passage, part, source.score) for part in kept])
     return found

@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -83,7 +83,7 @@ def _walk(root: Path, found: Survey) -> None:
                     continue
                 if is_folder:
                     pending.append((path, rules))
-                elif not entry.is_symlink() or _stays_inside(path, root):
+                elif not entry.is_symlink() or _leads_to_a_document(path, root, rules):
                     _add(found, entry, path.relative_to(root).as_posix())
             except OSError as error:
                 found.unreadable[entry.path] = f"It cannot be opened: {error.strerror}."
@@ -95,11 +95,17 @@ def _add(found: Survey, entry: os.DirEntry[str], name: str) -> None:
         found.files.setdefault(entry.path, File(entry.path, name, _stamp(entry.stat())))
 
 
-def _stays_inside(link: Path, root: Path) -> bool:
+def _leads_to_a_document(link: Path, root: Path, rules: _Rules) -> bool:
+    """Whether the link's target is a file that would be taken under its own name."""
     target = Path(os.path.realpath(link))
-    return target.is_relative_to(root) and not any(
-        part.startswith(".") for part in target.relative_to(root).parts
-    )
+    if not target.is_relative_to(root):
+        return False
+    rules, path = [rule for rule in rules if root.is_relative_to(rule[0])], root
+    for part in target.relative_to(root).parts:
+        rules, path = [*rules, *_rules_in(path)], path / part
+        if part.startswith(".") or _is_ignored(path, path != target, rules):
+            return False
+    return True
 
 
 def _stamp(status: os.stat_result) -> str:
@@ -109,7 +115,13 @@ def _stamp(status: os.stat_result) -> str:
 
 
 def _rules_in(folder: Path) -> _Rules:
-    file = folder / ".gitignore"
+    return [
+        rule for name in (".git/info/exclude", ".gitignore") for rule in _rules_of(folder, name)
+    ]
+
+
+def _rules_of(folder: Path, name: str) -> _Rules:
+    file = folder / name
     if not file.is_file():
         return []
     lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
@@ -132,10 +144,14 @@ def _inherited_rules(root: Path) -> _Rules:
         if folder != root:
             rules = [*_rules_in(folder), *rules]
         if (folder / ".git").exists():
-            any_file = root / "anything"
-            ignored = _is_ignored(root, True, rules) or _is_ignored(any_file, False, rules)
-            return [] if ignored else rules
+            # `data/*` ignores all that is in a folder, and not the folder itself.
+            inside = (_is_ignored(path, path.is_dir(), rules) for path in _visible_in(root))
+            return [] if _is_ignored(root, True, rules) or all(inside) else rules
     return []
+
+
+def _visible_in(folder: Path) -> Iterator[Path]:
+    return (path for path in folder.iterdir() if not path.name.startswith("."))
 
 
 def _is_ignored(path: Path, is_folder: bool, rules: _Rules) -> bool:

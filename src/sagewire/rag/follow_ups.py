@@ -25,7 +25,6 @@ _PRONOUN = re.compile(
 # Two phrases whose vectors are this close can stand in for each other, as two countries can.
 _SAME_KIND = 0.3
 _BOTH_NAMES = 0.2
-_TURNS_FOLLOWED = 5
 _LIGHT_VERBS = frozenset(("get", "go", "take", "need", "use", "cost", "mean", "make", "come"))
 
 
@@ -38,10 +37,9 @@ class FollowUpRewriter:
     embedder: Embedder
 
     async def rewrite(self, question: str, history: Sequence[Turn]) -> str:
-        earlier = history[-_TURNS_FOLLOWED:]
-        if not earlier or not _leans_back(question):
+        if not history or not _leans_back(question):
             return question
-        previous = await self.rewrite(earlier[-1].question, earlier[:-1])
+        previous = await self.rewrite(history[-1].question, history[:-1])
         rest = _without_lead_in(question)
         if _PRONOUN.search(rest):
             return _PRONOUN.sub(lambda _: _subject(previous), rest, count=1)

@@ -1,11 +1,10 @@
 """From a source's bytes to a searchable document."""
 
 import asyncio
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from sagewire.core import ports
@@ -13,7 +12,6 @@ from sagewire.core.documents import (
     Chunk,
     Document,
     DocumentRecord,
-    EmbeddedChunk,
     IngestionConfig,
     IngestionResult,
     Page,
@@ -22,12 +20,32 @@ from sagewire.core.documents import (
     RawSource,
     Reference,
 )
-from sagewire.core.errors import InvalidInput, TooLarge, UnreadableDocument
+from sagewire.core.errors import InaccessibleFile, TooLarge, UnreadableDocument
 from sagewire.core.limits import MAX_FILE_BYTES, MIB
 from sagewire.core.scope import Scope
 from sagewire.core.text import clean_metadata, clean_text
-from sagewire.rag.separate_stores import writer_for
+from sagewire.rag.embedding import CachedContext, embed_chunks
+from sagewire.rag.separate_stores import SeparateStores, writer_for
 from sagewire.rag.tracing import Untraced
+
+
+@dataclass(frozen=True)
+class Synced:
+    """A synced file's stamp, and the id of its version before, whose vectors may serve again.
+
+    With `reread`, content that is stored with warnings is parsed once more.
+    """
+
+    stamp: str
+    earlier_id: str | None
+    reread: bool
+
+
+class ScanClassifier:
+    """The default `PageClassifier`: a page that is only a picture needs a model's eyes."""
+
+    def classify(self, page: Page) -> PageRoute:
+        return PageRoute.VISION if page.image and not page.text.strip() else PageRoute.TEXT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,17 +70,16 @@ class IngestionPipeline:
         scope: Scope,
         config: IngestionConfig | None = None,
         *,
-        stamp: str | None = None,
+        synced: Synced | None = None,
     ) -> IngestionResult:
-        """Store the source as an upload or, given a `stamp`, as the synced file at its path."""
-        config = config or IngestionConfig()
+        """Store the source as an upload or, given `synced`, as the file at its path."""
         with (self.tracer or Untraced()).span("ingest", namespace=scope.namespace) as span:
             source, document = await asyncio.to_thread(read_once, source)
             reference = Reference(document.id, source.name, source.metadata, tuple(source.groups))
-            if stamp is not None:
-                reference = replace(reference, path=source.path, stamp=stamp)
-            writer = writer_for(self.vector_store, self.lexical_store, self.document_store)
-            if (warnings := await writer.link(scope, reference)) is not None:
+            if synced:
+                reference = replace(reference, path=source.path, stamp=synced.stamp)
+            warnings = await self._writer.link(scope, reference)
+            if warnings is not None and not (warnings and synced and synced.reread):
                 span.set(document_id=document.id, deduplicated=True)
                 return IngestionResult(document, 0, deduplicated=True, warnings=tuple(warnings))
             with span.child("parse"):
@@ -70,61 +87,61 @@ class IngestionPipeline:
                 pages, routes = await self._read_pages(parsed)
             own = replace(document, metadata=clean_metadata(parsed.document.metadata))
             with span.child("embed"):
-                chunks = await self._embedded_chunks(scope, own, pages, config)
+                chunks = await self._chunks(scope, own, pages, config or IngestionConfig())
+                earlier = synced and synced.earlier_id
+                known = await self._writer.vectors(scope, earlier) if earlier else {}
+                embedded = await embed_chunks(self.embedder, chunks, known)
             warnings = tuple(map(clean_text, parsed.warnings))
             with span.child("store"):
-                record = DocumentRecord(own, source.read(), pages, chunks, warnings)
-                await writer.put(scope, record, reference)
+                record = DocumentRecord(own, source.read(), pages, embedded, warnings)
+                await self._writer.put(scope, record, reference)
             span.set(document_id=document.id, pages=len(pages), chunks=len(chunks))
-            shown = replace(own, metadata={**own.metadata, **source.metadata})
+            metadata = {**own.metadata, **source.metadata}
+            shown = replace(own, metadata=metadata, pages=len(pages), chunks=len(chunks))
             return IngestionResult(shown, len(chunks), routes, warnings=warnings)
+
+    @cached_property
+    def _writer(self) -> ports.Backend | SeparateStores:
+        return writer_for(self.vector_store, self.lexical_store, self.document_store)
 
     async def _read_pages(self, parsed: ParsedDocument) -> tuple[list[Page], Counter[PageRoute]]:
         pages: list[Page] = []
         routes: Counter[PageRoute] = Counter()
         for page in parsed.pages:
-            route = self.classifier.classify(page) if self.classifier else PageRoute.TEXT
+            route = (self.classifier or ScanClassifier()).classify(page)
             routes[route] += 1
-            text = page.text
             if route is PageRoute.VISION and page.image and self.llm:
-                text = await self.llm.transcribe(page.image)
-            pages.append(Page(page.number, await asyncio.to_thread(clean_text, text)))
-        return pages, routes
+                page = replace(page, text=await self.llm.transcribe(page.image), boxes=())
+            pages.append(replace(page, image=None))
+        return await asyncio.to_thread(list, map(_cleaned, pages)), routes
 
-    async def _embedded_chunks(
+    async def _chunks(
         self, scope: Scope, document: Document, pages: Sequence[Page], config: IngestionConfig
-    ) -> list[EmbeddedChunk]:
-        chunks = await asyncio.to_thread(
-            self.chunker.chunk,
-            document,
-            pages,
-            size=config.chunk_size,
-            overlap=config.chunk_overlap,
-        )
-        if not chunks:
-            raise UnreadableDocument("No text was found in it.")
-        if self.contextualizer and config.contextualize:
-            full_text = "\n\n".join(page.text for page in pages)
-            chunks = [await self._in_context(scope, document, chunk, full_text) for chunk in chunks]
-        vectors = await self.embedder.embed([chunk.embed_text for chunk in chunks])
-        if len(vectors) != len(chunks):
-            raise InvalidInput(f"The embedder gave {len(vectors)} vectors for {len(chunks)} texts.")
-        return list(map(EmbeddedChunk, chunks, vectors))
+    ) -> Sequence[Chunk]:
+        def cut() -> list[Chunk]:
+            size, overlap = config.chunk_size, config.chunk_overlap
+            texts = {page.number: page.text for page in pages}
+            chunks = self.chunker.chunk(document, pages, size=size, overlap=overlap)
+            return [_located(chunk, texts.get(chunk.page, "")) for chunk in chunks]
 
-    async def _in_context(
-        self, scope: Scope, document: Document, chunk: Chunk, full_text: str
-    ) -> Chunk:
-        assert self.contextualizer is not None
-        inputs = f"{scope.namespace}\n{document.content_hash}\n{chunk.page}\n{chunk.embed_text}"
-        key, text = f"context:{hashlib.sha256(inputs.encode()).hexdigest()}", None
-        with suppress(Exception):
-            text = await self.cache.get(key) if self.cache is not None else None
-        if text is None:
-            text = await self.contextualizer.contextualize(document, chunk, full_text=full_text)
-            with suppress(Exception):
-                if self.cache is not None:
-                    await self.cache.set(key, text)
-        return replace(chunk, embed_text=clean_text(text))
+        if not (chunks := await asyncio.to_thread(cut)):
+            raise UnreadableDocument("No text was found in it.")
+        if not (self.contextualizer and config.contextualize):
+            return chunks
+        context = CachedContext(self.contextualizer, self.cache, scope.namespace)
+        full_text = "\n\n".join(page.text for page in pages)
+        return [await context.add_to(chunk, document, full_text) for chunk in chunks]
+
+
+def _cleaned(page: Page) -> Page:
+    return replace(page, text=clean_text(page.text), location=clean_text(page.location))
+
+
+def _located(chunk: Chunk, page: str) -> Chunk:
+    """A chunker need not say where its chunks start, but citations must."""
+    if page.startswith(chunk.text, chunk.start):
+        return chunk
+    return replace(chunk, start=max(page.find(chunk.text), 0))
 
 
 def read_once(source: RawSource) -> tuple[RawSource, Document]:
@@ -137,7 +154,7 @@ def read_once(source: RawSource) -> tuple[RawSource, Document]:
             raise TooLarge(f"It has {size // MIB:,} MiB; the limit is {MAX_FILE_BYTES // MIB} MiB.")
         content = source.read()
     except OSError as error:
-        raise UnreadableDocument(f"It cannot be opened: {error.strerror}.") from error
+        raise InaccessibleFile(f"It cannot be opened: {error.strerror}.") from error
     name, metadata = clean_text(source.name), clean_metadata(source.metadata)
     document = replace(Document.of(name, content), metadata=metadata)
     return replace(source, name=name, content=content, metadata=metadata), document

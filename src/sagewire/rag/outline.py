@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from sagewire.core.documents import Page
-from sagewire.core.segments import Kind, Segment, heading_of, leads_in, segment
+from sagewire.core.segments import Kind, Segment, heading_of, is_term, leads_in, segment
 
 _HEADING_CHARS = 100
 
@@ -78,7 +78,7 @@ def _introduces(text: str, block: _Block, following: _Block) -> bool:
         return last.kind is Kind.HEADING
     return (
         leads_in(text, [*block[-2:], following[0]], len(block[-2:]) - 1)
-        or (kind is Kind.CODE and last.kind is Kind.SENTENCE)
+        or (kind is Kind.CODE and last.kind is Kind.SENTENCE and not is_term(text, following[0]))
         or _is_caption(block, following)
     )
 

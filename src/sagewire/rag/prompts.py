@@ -13,16 +13,16 @@ CITING_RULES = (
     f"If they do not hold the answer, reply with exactly this and nothing else: {NOT_FOUND_MESSAGE}"
 )
 
-_OWN_TAGS = re.compile(r"<(?=\s*/?\s*(?:source|question|document|passage|turn)\b)", re.IGNORECASE)
-_TURNS_SHOWN = 6
-_ANSWER_CHARS_SHOWN = 600
+_OWN_TAGS = re.compile(r"<(?=\s*+/?\s*+(?:source|question|document|passage|turn)\b)", re.IGNORECASE)
 _DOCUMENT_CHARS_SHOWN = 60_000
 
 
 def source_block(number: int, chunk: Chunk) -> str:
-    origin = " > ".join(filter(None, (chunk.source, *chunk.headings)))
+    origin = " > ".join(
+        dict.fromkeys(filter(None, (chunk.source, *chunk.headings, chunk.location)))
+    )
     body = "\n".join(filter(None, (chunk.columns, chunk.text)))
-    return _tagged("source", f"[{number}] {' '.join(origin.split())}, page {chunk.page}\n{body}")
+    return _tagged("source", f"[{number}] {' '.join(origin.split())}\n{body}")
 
 
 def answer_prompt(question: str, sources: Sequence[ScoredChunk]) -> str:
@@ -37,8 +37,7 @@ def rewrite_prompt(question: str, history: Sequence[Turn]) -> str:
         "Reply with the question and nothing else."
     )
     turns = (
-        _tagged("turn", f"User: {turn.question}\nAssistant: {turn.answer[:_ANSWER_CHARS_SHOWN]}")
-        for turn in history[-_TURNS_SHOWN:]
+        _tagged("turn", f"User: {turn.question}\nAssistant: {turn.answer}") for turn in history
     )
     return "\n\n".join((task, *turns, _tagged("question", question)))
 

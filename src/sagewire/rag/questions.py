@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from enum import Enum, auto
+from itertools import pairwise
 
-from sagewire.core.terms import FUNCTION_WORDS, terms, words
+from sagewire.core.terms import FUNCTION_TERMS, FUNCTION_WORDS, terms, words
 
 
 class Form(Enum):
@@ -26,7 +27,8 @@ _FORMS = {
     Form.FACT: re.compile(r"\b(?:whats?|which|who|whom|whose|when|where|why|how)\b"),
 }
 _CODE = re.compile(
-    r"(?!(?:mid|pre|post|under|over|top)-)[a-z]+(?:[-.]?\w*\d[-.\w]*|_\w+)", re.IGNORECASE
+    r"(?=.{,64}$)(?!(?:mid|pre|post|under|over|top)-)[a-z]++(?:[-.]?[a-z]*+\d|_\w)[-.\w]*+",
+    re.IGNORECASE,
 )
 
 
@@ -69,3 +71,14 @@ def mentions(text: str, name: str) -> bool:
     # A long word's first letters are enough, since no stemmer takes "Italian" to "Italy".
     beginnings = {term[:4] for term in held}
     return any(t in held or (t.isalpha() and t[:4] in beginnings) for t in terms(name))
+
+
+def asks_another_kind(question: str, text: str) -> bool:
+    """Whether the question says "parental leave" where `text` only knows "paid leave"."""
+    qualified = {term for before, term in pairwise(terms(text)) if before not in FUNCTION_TERMS}
+    return any(
+        term in qualified
+        and FUNCTION_TERMS.isdisjoint((before, term))
+        and not mentions(text, before)
+        for before, term in pairwise(terms(question))
+    )

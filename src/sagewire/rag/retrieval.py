@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sagewire.core import ports
 from sagewire.core.answers import QueryOptions
-from sagewire.core.documents import ScoredChunk, Vector
+from sagewire.core.documents import Chunk, Reference, ScoredChunk, Vector
 from sagewire.core.scope import Scope
 
 
@@ -35,7 +35,9 @@ class Retriever:
         rankings = await asyncio.gather(
             self.lexical_store.search(scope, query, k=candidates), by_meaning()
         )
-        fused = _fuse(rankings)[:candidates]
+        # A store of somebody else's may not know every kind of filter.
+        admitted = [[one for one in found if _passes(one.chunk, scope)] for found in rankings]
+        fused = _fuse(admitted)[:candidates]
         return list(await self.reranker.rerank(query, fused, top_k=k))[:k] if fused else []
 
 
@@ -44,6 +46,10 @@ async def embed_query(embedder: ports.Embedder, text: str) -> Vector:
     if for_queries := getattr(embedder, "embed_query", None):
         return tuple(await for_queries(text))
     return (await embedder.embed([text]))[0]
+
+
+def _passes(chunk: Chunk, scope: Scope) -> bool:
+    return not scope.filters or scope.admits(Reference(chunk.document_id, "", chunk.metadata))
 
 
 def _fuse(rankings: Sequence[Sequence[ScoredChunk]]) -> list[ScoredChunk]:

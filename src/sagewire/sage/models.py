@@ -1,57 +1,44 @@
 """Turns model settings into models. Only a setting, never a key in the environment, picks one."""
 
 import asyncio
-from typing import Any
+from typing import Any, TypeVar
 
+from sagewire import providers
 from sagewire.core import ports
 from sagewire.core.errors import InvalidInput
-from sagewire.inference import LocalEmbedder, LocalModel, LocalReader, LocalReranker, Precision
+from sagewire.inference import LocalEmbedder, LocalModel, LocalReader, LocalReranker
 from sagewire.rag.chunking import OutlineChunker
 from sagewire.rag.extractive import ExtractiveAnswerer
 from sagewire.rag.llm import LLMAnswerer
+from sagewire.sage.settings import LOCAL, Settings
 from sagewire.stream import Provider, ProviderLLM
 
-LOCAL = "local"
+Local = TypeVar("Local", bound=LocalModel)
+Own = TypeVar("Own")
 
 
 class Models:
-    """Each setting is an object of your own, a name, or None for the default local model."""
-
-    def __init__(
-        self,
-        *,
-        model: str | Provider | ports.LLMClient = LOCAL,
-        base_url: str | None = None,
-        embedder: str | ports.Embedder | None = None,
-        reranker: str | ports.Reranker | None = None,
-        reader: str | ports.Reader | None = None,
-        embedder_url: str | None = None,
-        reranker_url: str | None = None,
-        precision: Precision = "int8",
-    ) -> None:
-        if precision not in ("int8", "fp32"):
-            raise InvalidInput(f"The precision must be 'int8' or 'fp32', not {precision!r}.")
+    def __init__(self, settings: Settings) -> None:
+        self._precision = settings.get("precision", "int8")
+        if self._precision not in ("int8", "fp32"):
+            raise InvalidInput(f"The precision must be 'int8' or 'fp32', not {self._precision!r}.")
         self._made: list[object] = []
-        self.embedder: ports.Embedder = self._make(embedder, LocalEmbedder, precision, embedder_url)
-        self.reranker: ports.Reranker = self._make(reranker, LocalReranker, precision, reranker_url)
-        self.provider: Provider | None = None
-        self.llm: ports.LLMClient | None = None
+        self.embedder: ports.Embedder = self._retrieval_model(
+            LocalEmbedder, settings.get("embedder"), settings.get("embedder_url")
+        )
+        self.reranker: ports.Reranker = self._retrieval_model(
+            LocalReranker, settings.get("reranker"), settings.get("reranker_url")
+        )
+        model = self._language_model(settings.get("model", LOCAL), settings.get("base_url"))
+        self.provider = model if isinstance(model, Provider) else None
+        self.llm = ProviderLLM(model) if isinstance(model, Provider) else model
         self.answerer: ports.Answerer
-        if model == LOCAL:
-            if base_url:
-                raise InvalidInput("A base URL needs a hosted model, such as openai:NAME.")
-            own = self.reranker if isinstance(self.reranker, ports.Judge) else None
-            judge = self._make(own, LocalReranker, precision)
-            self.answerer = ExtractiveAnswerer(self._make(reader, LocalReader, precision), judge)
-            return
-        if isinstance(model, str):
-            from sagewire.providers import provider_for
-
-            model = provider_for(model, base_url=base_url)
-            self._made.append(model)
-        if isinstance(model, Provider):
-            self.provider, model = model, ProviderLLM(model)
-        self.llm, self.answerer = model, LLMAnswerer(model)
+        if self.llm:
+            self.answerer = LLMAnswerer(self.llm)
+        else:
+            judge = self.reranker if isinstance(self.reranker, ports.Judge) else None
+            reader = self._local(LocalReader, settings.get("reader"))
+            self.answerer = ExtractiveAnswerer(reader, self._local(LocalReranker, judge))
 
     def chunker(self) -> ports.Chunker:
         if isinstance(self.embedder, LocalEmbedder):
@@ -75,21 +62,33 @@ class Models:
             if close := getattr(one, "aclose", None):
                 await close()
 
-    def _make(
-        self, setting: object, local: type[LocalModel], precision: Precision, url: str | None = None
-    ) -> Any:
-        if setting is not None and not isinstance(setting, str):
+    def _language_model(
+        self, setting: str | Provider | ports.LLMClient, url: str | None
+    ) -> Provider | ports.LLMClient | None:
+        if not isinstance(setting, str):
             return setting
-        if setting and _is_hosted(setting) and local is not LocalReader:
-            from sagewire.providers import embedder_for, reranker_for
+        if setting != LOCAL:
+            return self._keep(providers.provider_for(setting, base_url=url))
+        if url:
+            raise InvalidInput("A base URL needs a hosted model, such as openai:NAME.")
+        return None
 
-            hosted = embedder_for if local is LocalEmbedder else reranker_for
-            self._made.append(hosted(setting, base_url=url))
-        elif url:
-            raise InvalidInput(f"A URL for the {local.task} needs a hosted one, as SERVICE:NAME.")
-        else:
-            self._made.append(local(setting, precision=precision))
-        return self._made[-1]
+    def _retrieval_model(self, kind: type[LocalModel], setting: object, url: str | None) -> Any:
+        if isinstance(setting, str) and _is_hosted(setting):
+            hosted = providers.embedder_for if kind is LocalEmbedder else providers.reranker_for
+            return self._keep(hosted(setting, base_url=url))
+        if url:
+            raise InvalidInput(f"A URL for the {kind.task} needs a hosted one, as SERVICE:NAME.")
+        return self._local(kind, setting)
+
+    def _local(self, kind: type[Local], setting: str | Own | None) -> Local | Own:
+        if setting is None or isinstance(setting, str):
+            return self._keep(kind(setting, precision=self._precision))
+        return setting
+
+    def _keep(self, model: Own) -> Own:
+        self._made.append(model)
+        return model
 
 
 def _is_hosted(name: str) -> bool:

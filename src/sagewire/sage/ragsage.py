@@ -1,12 +1,12 @@
 """A store, models and both pipelines, wired together."""
 
+import asyncio
 import os
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from sagewire.core import ports
 from sagewire.core.answers import Answer, AnswerEvent, QueryOptions, Turn, checked_question
 from sagewire.core.documents import (
     Document,
@@ -20,16 +20,18 @@ from sagewire.core.documents import (
 from sagewire.core.errors import InvalidInput
 from sagewire.core.limits import MAX_SEARCH_RESULTS
 from sagewire.core.scope import Scope
-from sagewire.inference import Precision
-from sagewire.parsing import FileParser
+from sagewire.core.syncing import PathNote, SyncReport
+from sagewire.inference.local_model import CORES
+from sagewire.parsing import FileParser, ParserPool
 from sagewire.rag.engine import QueryEngine, buffered
 from sagewire.rag.folders import Paths, absolute
 from sagewire.rag.ingestion import IngestionPipeline
 from sagewire.rag.llm import LLMContextualizer, LLMRewriter
-from sagewire.rag.sync import FolderSync, Progress, SyncReport
+from sagewire.rag.path_notes import PathNotes
+from sagewire.rag.sync import FILES_AT_ONCE, FolderSync, Progress
 from sagewire.sage.chatting import SageDocuments
-from sagewire.sage.models import LOCAL, Models
-from sagewire.stream import Provider
+from sagewire.sage.models import Models
+from sagewire.sage.settings import Settings
 
 if TYPE_CHECKING:
     from sagewire.chat import Chat
@@ -41,18 +43,15 @@ DEFAULT_STORE = Path(".sagewire", "store.db")
 class RagSage:
     """Answers questions from stored documents. Make one with `RagSage.open`."""
 
-    def __init__(
-        self,
-        store: "SqliteStore",
-        models: Models,
-        *,
-        contextualize: bool = False,
-        tracer: ports.Tracer | None = None,
-    ) -> None:
-        if contextualize and not models.llm:
-            raise InvalidInput("Contextualizing needs a language model, such as 'openai:NAME'.")
+    def __init__(self, store: "SqliteStore", settings: Settings) -> None:
         self.store = store
-        self.models = models
+        self.models = models = Models(settings)
+        for name in ("contextualize", "vision"):
+            if settings.get(name) and not models.llm:
+                raise InvalidInput(
+                    f"The {name} option needs a language model, such as openai:NAME."
+                )
+        tracer, describer = settings.get("tracer"), settings.get("contextualize") and models.llm
         self.engine = QueryEngine(
             embedder=models.embedder,
             vector_store=store.vector_store,
@@ -62,7 +61,13 @@ class RagSage:
             rewriter=LLMRewriter(models.llm) if models.llm else None,
             tracer=tracer,
         )
-        self._parser = FileParser()
+        parser = FileParser(
+            passwords=settings.get("passwords", ()),
+            scans="image" if settings.get("vision") else "ocr",
+            parsers=settings.get("parsers", {}),
+        )
+        self._parser = ParserPool(parser, workers=min(CORES, FILES_AT_ONCE))
+        self._has_untried_passwords = bool(settings.get("passwords"))
         self._pipeline = IngestionPipeline(
             parser=self._parser,
             chunker=models.chunker(),
@@ -70,43 +75,22 @@ class RagSage:
             vector_store=store.vector_store,
             lexical_store=store.lexical_store,
             document_store=store.document_store,
-            contextualizer=LLMContextualizer(models.llm) if contextualize and models.llm else None,
+            contextualizer=LLMContextualizer(describer) if describer else None,
+            llm=models.llm,
             tracer=tracer,
         )
         self._embedder_checked = False
 
     @classmethod
-    def open(
-        cls,
-        db: str | os.PathLike[str] = DEFAULT_STORE,
-        *,
-        model: str | Provider | ports.LLMClient = LOCAL,
-        base_url: str | None = None,
-        embedder: str | ports.Embedder | None = None,
-        reranker: str | ports.Reranker | None = None,
-        reader: str | ports.Reader | None = None,
-        embedder_url: str | None = None,
-        reranker_url: str | None = None,
-        precision: Precision = "int8",
-        contextualize: bool = False,
-        tracer: ports.Tracer | None = None,
-    ) -> Self:
+    def open(cls, db: str | os.PathLike[str] = DEFAULT_STORE, **settings: Unpack[Settings]) -> Self:
         """Open the store at `db`, creating it if need be. Models load when first needed."""
         from sagewire.stores.sqlite import SqliteStore
 
         if "://" in str(db):
             raise InvalidInput("The store must be the path of a file; URLs are not supported.")
-        models = Models(
-            model=model,
-            base_url=base_url,
-            embedder=embedder,
-            reranker=reranker,
-            reader=reader,
-            embedder_url=embedder_url,
-            reranker_url=reranker_url,
-            precision=precision,
-        )
-        return cls(SqliteStore(db), models, contextualize=contextualize, tracer=tracer)
+        if unknown := settings.keys() - Settings.__optional_keys__:
+            raise TypeError(f"RagSage.open() has no setting {unknown.pop()!r}.")
+        return cls(SqliteStore(db), settings)
 
     async def __aenter__(self) -> Self:
         await self.store.__aenter__()
@@ -116,6 +100,7 @@ class RagSage:
         await self.aclose()
 
     async def aclose(self) -> None:
+        await asyncio.to_thread(self._parser.close)
         await self.store.aclose()
         await self.models.aclose()
 
@@ -134,24 +119,33 @@ class RagSage:
         *,
         metadata: Metadata | None = None,
         groups: Sequence[str] | None = None,
+        retry_failed: bool = False,
         progress: Progress | None = None,
     ) -> SyncReport:
         """Make the store agree with these files and folders. A bad file is reported, not raised.
 
-        `progress` is called with how many files have been read, and how many need to be.
+        `metadata` and `groups` stay with the paths until they are given again. A file that failed
+        is only tried again when it changes, or with `retry_failed`. `progress` is called with how
+        many files have been read, and how many need to be.
         """
+        roots, scope, report = frozenset(absolute(paths)), Scope(scope.namespace), SyncReport()
         await self._check_embedder()
-        sync = FolderSync(
+        notes = await PathNotes.load(self.store, scope)
+        await notes.label(roots, metadata, groups)
+        await FolderSync(
             pipeline=self._pipeline,
+            parser=self._parser,
             backend=self.store,
             scope=scope,
-            config=config or IngestionConfig(),
-            check_name=self._parser.check,
-            metadata=metadata,
-            groups=groups,
+            roots=roots,
+            notes=notes,
+            config=config,
+            retry_failed=retry_failed or self._has_untried_passwords,
             progress=progress,
-        )
-        return await sync.run(absolute(paths))
+            report=report,
+        ).run()
+        self._has_untried_passwords = False
+        return report
 
     async def stream(
         self,
@@ -207,13 +201,16 @@ class RagSage:
 
     async def delete_document(self, scope: Scope, document_id: str) -> bool:
         """Return whether it was there. A file that is still in a synced folder will come back."""
-        wanted = document_id in scope.filters.get("document_ids", [document_id])
-        return wanted and await self.purge(scope.with_filters(document_ids=[document_id])) > 0
+        return await self.purge(scope.narrowed({"document_ids": [document_id]})) > 0
 
     async def purge(self, scope: Scope) -> int:
         """Delete every document that the scope admits, and return how many there were."""
         references = await self.store.references(scope)
         await self.store.unlink(scope, [reference.key for reference in references])
+        if scope == Scope(scope.namespace):
+            await self.store.annotate(
+                scope, dict.fromkeys(await self.store.notes(scope), PathNote())
+            )
         return len({reference.document_id for reference in references})
 
     async def _check_embedder(self) -> None:

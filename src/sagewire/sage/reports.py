@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sagewire.core.documents import Document, ScoredChunk
+from sagewire.core.documents import Document, Page, ScoredChunk
 
 
 def document_json(document: Document) -> dict[str, Any]:
@@ -15,6 +15,10 @@ def document_json(document: Document) -> dict[str, Any]:
     }
 
 
+def page_json(page: Page) -> dict[str, Any]:
+    return {"number": page.number, "text": page.text, "location": page.location}
+
+
 def result_json(result: ScoredChunk) -> dict[str, Any]:
     chunk = result.chunk
     return {
@@ -25,4 +29,5 @@ def result_json(result: ScoredChunk) -> dict[str, Any]:
         "score": result.score,
         "start": chunk.start,
         "end": chunk.end,
+        "location": chunk.location,
     }

@@ -28,6 +28,7 @@ _DOCUMENT_ROUTES = (
     Route("/api/documents", documents.list_or_upload, methods=["GET", "POST"]),
     Route("/api/documents/{id}", documents.delete, methods=["DELETE"]),
     Route("/api/documents/{id}/pages/{number:int}", documents.page),
+    Route("/api/sync", documents.sync_status),
 )
 
 

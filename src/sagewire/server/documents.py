@@ -1,5 +1,6 @@
-"""`/api/documents`: list, upload, delete, and read a page."""
+"""`/api/documents`: list, upload, delete and read a page; and `/api/sync`."""
 
+from dataclasses import asdict, replace
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -11,7 +12,7 @@ from starlette.responses import Response
 from sagewire.core.documents import RawSource
 from sagewire.core.errors import InvalidInput, TooLarge, UnreadableDocument
 from sagewire.core.limits import MAX_FILE_BYTES, MIB
-from sagewire.sage.reports import document_json
+from sagewire.sage.reports import document_json, page_json
 from sagewire.server.bodies import limited, parse_json
 from sagewire.server.failures import json_response
 from sagewire.server.service import service_of
@@ -29,11 +30,17 @@ async def list_or_upload(request: Request) -> Response:
     except (UnreadableDocument, TooLarge) as error:
         raise type(error)(f"{source.name}: {error}") from error
     notes = {"deduplicated": result.deduplicated, "warnings": result.warnings}
-    # The store knows the counts even of content that it already had.
-    stored = await service.sage.store.documents(service.scope, result.document.id)
-    shown = document_json(stored[0] if stored else result.document)
-    own = {"source": result.document.source, "metadata": dict(result.document.metadata)}
-    return json_response(shown | own | notes, 201)
+    shown = result.document
+    if result.deduplicated:
+        for stored in await service.sage.documents(service.filtered({"document_ids": [shown.id]})):
+            shown = replace(shown, pages=stored.pages, chunks=stored.chunks)
+    return json_response(document_json(shown) | notes, 201)
+
+
+async def sync_status(request: Request) -> Response:
+    status = service_of(request).sync
+    progress = {"state": status.state, "done": status.done, "total": status.total}
+    return json_response(progress | asdict(status.report))
 
 
 async def delete(request: Request) -> Response:
@@ -48,7 +55,7 @@ async def page(request: Request) -> Response:
     found = await service.sage.page(service.scope, wanted["id"], wanted["number"])
     if found is None:
         raise HTTPException(404, "There is no such document, or it has no such page.")
-    return json_response({"number": found.number, "text": found.text})
+    return json_response(page_json(found))
 
 
 async def _source(form: FormData) -> RawSource:

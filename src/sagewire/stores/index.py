@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sagewire.stores.keywords import ROW_BITS, Postings, bm25, hash_terms
+from sagewire.core.terms import key_terms
+from sagewire.stores.keywords import ROW_BITS, Holders, Postings, bm25, hash_terms
 from sagewire.stores.vectors import estimate, quantize
 
 Mask = Sequence[NDArray[np.bool_]]
@@ -54,6 +55,15 @@ class _Segment:
             np.frombuffer(b"".join(terms), "<u8"), np.frombuffer(b"".join(lengths), "<i4")
         )
 
+    def holders(self, term: str, visible: NDArray[np.bool_], named: Sequence[int]) -> Holders:
+        rows, counts = self.postings.of(term, visible)
+        if named:
+            everywhere = np.isin(self.documents, named).astype(np.uint8)
+            everywhere[rows] = counts
+            rows = np.flatnonzero(everywhere).astype(np.int32)
+            counts = everywhere[rows]
+        return rows, counts
+
 
 class Index:
     def __init__(self) -> None:
@@ -90,9 +100,15 @@ class Index:
         ]
         return self._best(scores, k, above=-np.inf)
 
-    def matching(self, query: str, mask: Mask, k: int) -> list[Hit]:
-        postings = (segment.postings for segment in self._segments)
-        return self._best(bm25(query, list(zip(postings, mask, strict=True))), k, above=0)
+    def matching(self, query: str, mask: Mask, named: Mapping[str, list[int]], k: int) -> list[Hit]:
+        """`named` has, for a term, the documents whose every chunk counts as holding it."""
+        parts = list(zip(self._segments, mask, strict=True))
+        found = [
+            [segment.holders(term, visible, named.get(term, ())) for segment, visible in parts]
+            for term in key_terms(query)
+        ]
+        lengths = [(segment.postings.lengths, visible) for segment, visible in parts]
+        return self._best(bm25(found, lengths), k, above=0)
 
     def _best(self, scores: Sequence[NDArray[np.float32]], k: int, *, above: float) -> list[Hit]:
         hits: list[Hit] = []

@@ -7,11 +7,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sagewire.core.terms import key_terms, terms
+from sagewire.core.terms import terms
 
 # A posting is one integer, a term's hash above a row's number, so one sort builds the index.
 ROW_BITS = 24
 _K1, _B = 1.2, 0.75
+
+# The rows that hold a term, and how many times each does.
+Holders = tuple[NDArray[np.int32], NDArray[np.uint8]]
 
 
 @lru_cache(maxsize=1 << 15)
@@ -36,10 +39,7 @@ class Postings:
         self._rows = (pairs & ((1 << ROW_BITS) - 1)).astype(np.int32)
         self._terms, self._bounds = _runs(pairs >> np.uint64(ROW_BITS))
 
-    def of(
-        self, term: str, visible: NDArray[np.bool_]
-    ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-        """The visible rows that hold `term`, and how many times each does."""
+    def of(self, term: str, visible: NDArray[np.bool_]) -> Holders:
         wanted = np.uint64(_hash(term))
         start = self._bounds[self._terms.searchsorted(wanted)]
         end = self._bounds[self._terms.searchsorted(wanted, "right")]
@@ -49,18 +49,20 @@ class Postings:
 
 
 def bm25(
-    query: str, parts: Sequence[tuple[Postings, NDArray[np.bool_]]]
+    found: Sequence[Sequence[Holders]], parts: Sequence[tuple[NDArray[np.int32], NDArray[np.bool_]]]
 ) -> list[NDArray[np.float32]]:
-    """Score the rows of each part. Hidden rows score nothing and count in no statistic."""
+    """Score the rows of each part, given its rows' lengths and which are visible.
+
+    `found` has each term's holders in each part. Hidden rows count in no statistic.
+    """
     scores = [np.zeros(len(visible), np.float32) for _, visible in parts]
     total = sum(np.count_nonzero(visible) for _, visible in parts)
-    length = sum(int(postings.lengths.sum(where=visible)) for postings, visible in parts)
-    for term in key_terms(query) if length else ():
-        found = [postings.of(term, visible) for postings, visible in parts]
-        holders = sum(len(rows) for rows, _ in found)
+    length = sum(int(lengths.sum(where=visible)) for lengths, visible in parts) or 1
+    for of_term in found:
+        holders = sum(len(rows) for rows, _ in of_term)
         rarity = np.log1p((total - holders + 0.5) / (holders + 0.5))
-        for (postings, _), (rows, counts), score in zip(parts, found, scores, strict=True):
-            damping = _K1 * (1 - _B + postings.lengths[rows] * (_B * total / length))
+        for (lengths, _), (rows, counts), score in zip(parts, of_term, scores, strict=True):
+            damping = _K1 * (1 - _B + lengths[rows] * (_B * total / length))
             score[rows] += rarity * (_K1 + 1) * counts / (counts + damping)
     return scores
 

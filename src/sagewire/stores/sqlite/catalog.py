@@ -1,11 +1,14 @@
 """What one namespace holds, kept in memory and caught up with the file before each read."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from sqlite3 import Connection
 
-from sagewire.core.documents import Document, Reference
+from sagewire.core.documents import Document, Reference, name_as_title
 from sagewire.core.scope import Scope
+from sagewire.core.terms import terms
 from sagewire.stores.index import Entry, Index, Mask
 from sagewire.stores.sqlite.rows import from_blob
 
@@ -21,6 +24,7 @@ class Listing:
     pages: int
     chunks: int
     reference: Reference
+    name_terms: frozenset[str]
 
     @property
     def document(self) -> Document:
@@ -42,6 +46,15 @@ class Sight:
     listings: dict[int, Listing]
     mask: Mask | None = None
 
+    @cached_property
+    def named(self) -> dict[str, list[int]]:
+        """The documents whose name has each term. Names differ by reader, so no index has them."""
+        named = defaultdict(list)
+        for key, listing in self.listings.items():
+            for term in listing.name_terms:
+                named[term].append(key)
+        return dict(named)
+
 
 class Catalog:
     def __init__(self, namespace: str) -> None:
@@ -60,7 +73,7 @@ class Catalog:
             return
         rows = db.execute(
             "SELECT d.key, content_hash, pages, chunks, id, name, d.metadata, r.metadata, groups,"
-            " path, stamp FROM refs r JOIN documents d ON d.namespace = r.namespace"
+            " path, stamp, warnings FROM refs r JOIN documents d ON d.namespace = r.namespace"
             " AND id = document_id WHERE r.namespace = ? ORDER BY name, r.key",
             (self._namespace,),
         )
@@ -108,6 +121,7 @@ def _listing(
     groups: str,
     path: bytes | None,
     stamp: str,
+    warnings: str,
 ) -> Listing:
     reference = Reference(
         document_id,
@@ -116,5 +130,8 @@ def _listing(
         tuple(json.loads(groups)),
         from_blob(path) if path else None,
         stamp,
+        tuple(json.loads(warnings)),
     )
-    return Listing(key, content_hash, pages, chunks, reference)
+    return Listing(
+        key, content_hash, pages, chunks, reference, frozenset(terms(name_as_title(name)))
+    )

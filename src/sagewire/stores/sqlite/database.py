@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sagewire.core.errors import StoreError
-from sagewire.stores.sqlite import schema
+from sagewire.stores.sqlite import home, schema
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -47,7 +47,10 @@ class Lane:
         except (sqlite3.Error, OSError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise schema.not_a_store(self._path) from error
-            raise StoreError(f"Could not use the store {self._path}: {error}.") from error
+            raise StoreError(
+                f"Could not use the store {self._path}: {error}. "
+                "It and its folder must be writable; --db chooses another."
+            ) from error
 
     async def close(self) -> None:
         def disconnect() -> None:
@@ -62,7 +65,7 @@ class Lane:
 
 def _connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
-    if path.parent.name == ".sagewire" and not path.exists():
+    if path.parent.name == home.FOLDER and not path.exists():
         (path.parent / ".gitignore").write_text("*\n")
     connection = sqlite3.connect(path.absolute(), timeout=_BUSY_SECONDS, isolation_level=None)
     try:
@@ -70,6 +73,7 @@ def _connect(path: Path) -> sqlite3.Connection:
             _set_up(connection, path)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")
+        home.follow_move(connection, path)
     except BaseException:
         connection.close()
         raise

@@ -1,15 +1,19 @@
 """Every read of the store. Each runs inside one transaction, and so sees one moment."""
 
+import json
+from collections.abc import Iterator
 from sqlite3 import Connection
+from typing import cast
 
 import numpy as np
 
-from sagewire.core.documents import Document, Page, Reference, ScoredChunk, Vector
+from sagewire.core.documents import Document, EmbeddedChunk, Page, Reference, ScoredChunk, Vector
 from sagewire.core.scope import Scope
+from sagewire.core.syncing import PathNote
 from sagewire.stores.index import Hit
 from sagewire.stores.sqlite.catalog import Catalog, Listing, Sight
 from sagewire.stores.sqlite.embedders import EmbedderGuard
-from sagewire.stores.sqlite.rows import unpack_chunk
+from sagewire.stores.sqlite.rows import from_blob, unpack_chunk, unpack_page
 from sagewire.stores.vectors import unit_vectors
 
 _CHUNK = "FROM chunks WHERE document = ? AND position = ?"
@@ -29,11 +33,23 @@ class Reads:
         return [listing.document for listing in self._saved(db, scope, document_id)]
 
     def page(self, db: Connection, scope: Scope, document_id: str, number: int) -> Page | None:
-        query = "SELECT text FROM pages WHERE document = ? AND number = ?"
+        query = "SELECT number, text, location, boxes FROM pages WHERE document = ? AND number = ?"
         for listing in self._saved(db, scope, document_id):
-            for (text,) in db.execute(query, (listing.key, str(number))):
-                return Page(number, text)
+            # As text, a number too large for SQLite simply matches nothing.
+            for row in db.execute(query, (listing.key, str(number))):
+                return unpack_page(*row)
         return None
+
+    def vectors(self, db: Connection, scope: Scope, document_id: str) -> dict[str, Vector]:
+        return {
+            one.chunk.embed_text: one.vector
+            for listing in self._saved(db, scope, document_id)
+            for one in embedded_chunks(db, listing.key, listing.reference)
+        }
+
+    def notes(self, db: Connection, scope: Scope) -> dict[str, PathNote]:
+        rows = db.execute("SELECT path, fields FROM notes WHERE namespace = ?", (scope.namespace,))
+        return {from_blob(path): PathNote(**json.loads(fields)) for path, fields in rows}
 
     def nearest(
         self, db: Connection, scope: Scope, vector: Vector, k: int, guard: EmbedderGuard
@@ -53,7 +69,9 @@ class Reads:
     def matching(self, db: Connection, scope: Scope, query: str, k: int) -> list[ScoredChunk]:
         catalog = self._catalog(db, scope)
         sight = catalog.sight(scope)
-        return _chunks(db, sight, catalog.index.matching(query, catalog.mask(db, sight), k))
+        return _chunks(
+            db, sight, catalog.index.matching(query, catalog.mask(db, sight), sight.named, k)
+        )
 
     def _saved(self, db: Connection, scope: Scope, document_id: str | None) -> list[Listing]:
         return [
@@ -68,6 +86,14 @@ class Reads:
         if catalog.listings:
             self._catalogs[scope.namespace] = catalog
         return catalog
+
+
+def embedded_chunks(db: Connection, key: int, reference: Reference) -> Iterator[EmbeddedChunk]:
+    query = "SELECT fields, vector FROM chunks WHERE document = ? ORDER BY position"
+    for fields, vector in db.execute(query, (key,)):
+        yield EmbeddedChunk(
+            unpack_chunk(fields, reference), cast(Vector, np.frombuffer(vector, "<f4"))
+        )
 
 
 def _chunks(db: Connection, sight: Sight, hits: list[Hit]) -> list[ScoredChunk]:

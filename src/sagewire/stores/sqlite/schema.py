@@ -42,6 +42,15 @@ CREATE TABLE refs (
 );
 CREATE INDEX refs_by_document ON refs (namespace, document_id);
 
+CREATE TABLE notes (
+    namespace TEXT NOT NULL,
+    path BLOB NOT NULL,
+    fields TEXT NOT NULL,
+    PRIMARY KEY (namespace, path)
+);
+
+CREATE TABLE home (folder BLOB NOT NULL);
+
 CREATE TABLE originals (
     document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
     content BLOB NOT NULL
@@ -51,6 +60,8 @@ CREATE TABLE pages (
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
     number INTEGER NOT NULL,
     text TEXT NOT NULL,
+    location TEXT NOT NULL,
+    boxes BLOB NOT NULL,
     PRIMARY KEY (document, number)
 );
 

@@ -1,6 +1,7 @@
 """The embedded store's asynchronous face."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -15,10 +16,13 @@ from sagewire.core.documents import (
     Vector,
 )
 from sagewire.core.scope import Scope
+from sagewire.core.syncing import PathNote
 from sagewire.stores.sqlite import writes
+from sagewire.stores.sqlite.amending import amend
 from sagewire.stores.sqlite.database import Lane
 from sagewire.stores.sqlite.embedders import EmbedderGuard
 from sagewire.stores.sqlite.reads import Reads
+from sagewire.stores.sqlite.rows import PackedDocument
 from sagewire.stores.views import DocumentView, LexicalView, VectorView
 
 
@@ -57,22 +61,32 @@ class SqliteStore:
         await self._reader.run(self._guard.check)
 
     async def put(self, scope: Scope, record: DocumentRecord, reference: Reference) -> None:
-        await self._writer.run(writes.put, scope.namespace, record, reference, self._guard)
+        packed = await asyncio.to_thread(PackedDocument.of, record, reference)
+        await self._writer.run(writes.put, scope, packed, reference, self._guard)
 
     async def amend(
         self, scope: Scope, document: Document, chunks: Sequence[EmbeddedChunk]
     ) -> None:
-        await self._writer.run(writes.amend, scope.namespace, document, chunks, self._guard)
+        await self._writer.run(amend, scope, document, chunks, self._guard)
 
     async def link(self, scope: Scope, reference: Reference) -> Sequence[str] | None:
-        return await self._writer.run(writes.link, scope.namespace, reference)
+        return await self._writer.run(writes.link, scope, reference)
 
     async def unlink(self, scope: Scope, keys: Sequence[str]) -> None:
         if keys:
-            await self._writer.run(writes.unlink, scope.namespace, keys)
+            await self._writer.run(writes.unlink, scope, keys)
 
     async def references(self, scope: Scope) -> Sequence[Reference]:
         return await self._reader.run(self._reads.references, scope)
+
+    async def annotate(self, scope: Scope, notes: Mapping[str, PathNote]) -> None:
+        await self._writer.run(writes.annotate, scope, notes)
+
+    async def notes(self, scope: Scope) -> Mapping[str, PathNote]:
+        return await self._reader.run(self._reads.notes, scope)
+
+    async def vectors(self, scope: Scope, document_id: str) -> Mapping[str, Vector]:
+        return await self._reader.run(self._reads.vectors, scope, document_id)
 
     async def documents(self, scope: Scope, document_id: str | None = None) -> Sequence[Document]:
         return await self._reader.run(self._reads.documents, scope, document_id)
