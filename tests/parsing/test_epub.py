@@ -34,8 +34,12 @@ def test_chapters_come_in_the_order_of_the_spine_under_their_titles():
     ]
 
 
-def test_a_file_of_several_chapters_is_not_named_after_one():
-    assert read({"o/c.xhtml": "<h2>Flow</h2>In.<h2>Slack</h2>Still."}).pages[2].location == ""
+def test_a_file_of_several_chapters_has_a_page_for_each():
+    pages = read({"o/c.xhtml": "<p>II<h2>Flow</h2>In.<h3>Far</h3>Up.<h2>Slack</h2>Still."}).pages
+    assert [(page.location, page.text) for page in pages[2:]] == [
+        ("Flow", "II\n\n## Flow\n\nIn.\n\n### Far\n\nUp."),
+        ("Slack", "## Slack\n\nStill."),
+    ]
 
 
 def test_a_missing_chapter_is_named():

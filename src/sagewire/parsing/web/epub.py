@@ -1,4 +1,4 @@
-"""EPUB books: a page for each file of the spine."""
+"""EPUB books: a page for each chapter, in the order of the spine."""
 
 from sagewire.core.errors import UnreadableDocument
 from sagewire.parsing.blocks import Role
@@ -9,7 +9,8 @@ from sagewire.parsing.reading import Reading, one_line
 from sagewire.parsing.web.html import outline_of
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_OPENING_BLOCKS = 3
+# A line as short as this above a title is its number or picture, not the end of another chapter.
+_ORNAMENT = 40
 
 
 def read(content: bytes) -> Reading:
@@ -32,25 +33,32 @@ def read(content: bytes) -> Reading:
         except UnreadableDocument as error:
             warnings.append(f"The chapter {name} was not read. {error}")
             continue
-        if not outline.blocks:
-            continue
-        previous = locations[-1] if locations else ""
-        locations.append(_location(outline, titles.get(name, ""), previous))
-        if not pages:
-            outline.entitle(words(book.find(".//{*}title")))
-        pages.append(outline.text())
+        chapters = _chapters(outline)
+        listed = titles.get(name, "") if len(chapters) == 1 else ""
+        for chapter in chapters:
+            heading = next((x.text for x in chapter.blocks if x.role is Role.HEADING), "")
+            # A long chapter is split over files, of which only the first has its title.
+            locations.append(listed or heading or (locations[-1] if locations else "front matter"))
+            if not pages:
+                chapter.entitle(words(book.find(".//{*}title")))
+            pages.append(chapter.text())
     return Reading(pages, warnings, locations)
 
 
-def _location(outline: Outline, title: str, previous: str) -> str:
-    """None for a file that is not one chapter, so that citations name the nearest heading."""
-    headings = [block for block in outline.blocks if block.role is Role.HEADING]
-    if not headings:
-        return title or previous
-    top = min(block.depth for block in headings)
-    chapters = [block for block in headings if block.depth == top]
-    is_one = len(chapters) == 1 and chapters[0] in outline.blocks[:_OPENING_BLOCKS]
-    return (title or chapters[0].text) if is_one else ""
+def _chapters(file: Outline) -> list[Outline]:
+    """Some books are cut into files by size, so a file is cut again at its top headings."""
+    top = min((block.depth for block in file.blocks if block.role is Role.HEADING), default=0)
+    chapters: list[Outline] = []
+    has_text = False
+    for block in file.blocks:
+        is_heading = block.role is Role.HEADING
+        if not chapters or (is_heading and block.depth == top and has_text):
+            chapters.append(Outline())
+            has_text = False
+        chapters[-1].blocks.append(block)
+        is_ornament = len(chapters) == len(chapters[0].blocks) == 1 and len(block.text) < _ORNAMENT
+        has_text |= not is_heading and not is_ornament
+    return chapters
 
 
 def _encrypted(package: Package) -> set[str]:
