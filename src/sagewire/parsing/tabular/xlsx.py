@@ -10,8 +10,9 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from sagewire.core.errors import UnsupportedFormat
-from sagewire.parsing.package import Element, Package, attribute, resolved, words
+from sagewire.core.errors import UnreadableDocument, UnsupportedFormat
+from sagewire.parsing.office.parts import Part
+from sagewire.parsing.package import Element, Package, attribute, words
 from sagewire.parsing.tabular.dates import DAY_ZERO
 from sagewire.parsing.tabular.display import BUILT_IN, show
 from sagewire.parsing.tabular.parts import elements, local_name
@@ -26,56 +27,38 @@ class _Style(NamedTuple):
     bold: bool = False
 
 
-class _Link(NamedTuple):
-    kind: str
-    part: str
-
-
 def sheets(package: Package) -> Iterator[Sheet]:
-    main = next(_linked(package, "", "officeDocument"), "xl/workbook.xml")
-    if main.endswith(".bin"):
+    book = next(Part(package).related("officeDocument"), Part(package, "xl/workbook.xml"))
+    if book.name.endswith(".bin"):
         raise UnsupportedFormat("The file is a binary workbook (.xlsb). Save it as .xlsx.")
-    workbook, links = package.xml(main), _links(package, main)
-    cells = _Cells(package, main, attribute(workbook, "{*}workbookPr", "date1904") in ("1", "true"))
-    for entry in workbook.iterfind("{*}sheets/{*}sheet"):
+    cells = _Cells(book)
+    for entry in book.root.iterfind("{*}sheets/{*}sheet"):
         sheet = Sheet(entry.get("name", ""), hidden=entry.get("state", "visible") != "visible")
         link = next((str(value) for key, value in entry.items() if key.endswith("}id")), "")
-        if link in links:
-            cells.fill(sheet, elements(package, links[link].part, "row", "mergeCell"))
-            _add_notes(sheet, package, links[link].part)
+        if part := book.linked(link):
+            cells.fill(sheet, elements(package, part.name, "row", "mergeCell"))
+            _add_notes(sheet, part)
+        elif link:
+            raise UnreadableDocument(
+                f"The file is corrupt: sheet {sheet.name!r:.80} is missing. Restore it from a copy."
+            )
         yield sheet
-
-
-def _links(package: Package, part: str) -> dict[str, _Link]:
-    folder, _, name = part.rpartition("/")
-    listing = f"{folder}/_rels/{name}.rels".lstrip("/")
-    return {
-        link.get("Id", ""): _Link(
-            link.get("Type", "").rpartition("/")[2], resolved(part, link.get("Target", ""))
-        )
-        for link in (package.xml(listing) if listing in package else ())
-    }
-
-
-def _linked(package: Package, part: str, kind: str) -> Iterator[str]:
-    links = _links(package, part).values()
-    return (link.part for link in links if link.kind == kind and link.part in package)
 
 
 class _Cells:
     """Reads cells with the strings and styles that all of a workbook's sheets share."""
 
-    def __init__(self, package: Package, main: str, from_1904: bool) -> None:
-        self._from_1904 = from_1904
+    def __init__(self, book: Part) -> None:
+        self._from_1904 = attribute(book.root, "{*}workbookPr", "date1904") in ("1", "true")
         self._strings = [
             _text(item)
-            for part in _linked(package, main, "sharedStrings")
-            for item in elements(package, part, "si")
+            for part in book.related("sharedStrings")
+            for item in elements(book.package, part.name, "si")
         ]
         self._styles = {
             str(number): style
-            for part in _linked(package, main, "styles")
-            for number, style in enumerate(_styles(package.xml(part)))
+            for part in book.related("styles")
+            for number, style in enumerate(_styles(part.root))
         }
 
     def fill(self, sheet: Sheet, found: Iterator[Element]) -> None:
@@ -142,25 +125,22 @@ def _styles(root: Element) -> Iterator[_Style]:
         yield _Style(codes.get(style.get("numFmtId", ""), ""), style.get("fontId") in bold)
 
 
-def _add_notes(sheet: Sheet, package: Package, part: str) -> None:
+def _add_notes(sheet: Sheet, part: Part) -> None:
     # Excel repeats each threaded comment as an old-style one, behind a paragraph of boilerplate.
-    threads = list(_linked(package, part, "threadedComment"))
     threaded = set()
-    for listing in threads:
-        for comment in package.xml(listing):
+    for listing in part.related("threadedComment"):
+        for comment in listing.root:
             threaded.add(comment.get("ref"))
             sheet.comment(*_place(comment.get("ref", "A1")), words(comment.find("{*}text")))
-    for listing in _linked(package, part, "comments"):
-        for comment in package.xml(listing).iterfind(".//{*}comment"):
+    for listing in part.related("comments"):
+        for comment in listing.root.iterfind(".//{*}comment"):
             if comment.get("ref") not in threaded:
                 text = "".join(map(_text, comment.iterfind("{*}text")))
                 sheet.comment(*_place(comment.get("ref", "A1")), text)
-    for drawing in _linked(package, part, "drawing"):
-        # A shape under `Fallback` only says that an older Excel cannot show a slicer or a chart.
-        for paragraph in package.xml(drawing).iter("{*}p"):
-            if next(paragraph.iterancestors("{*}Fallback"), None) is None:
-                pieces = paragraph.iter("{*}t", "{*}br")
-                sheet.notes.append("".join(piece.text or " " for piece in pieces))
+    for drawing in part.related("drawing"):
+        for paragraph in drawing.root.iter("{*}p"):
+            pieces = paragraph.iter("{*}t", "{*}br")
+            sheet.notes.append("".join(piece.text or " " for piece in pieces))
 
 
 def _text(item: Element) -> str:
