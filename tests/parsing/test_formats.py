@@ -96,3 +96,8 @@ print(*heavy & set(sys.modules))
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.splitlines() == ["", "chardet"]
+
+
+def test_a_name_can_say_what_a_suffix_does_not():
+    assert text_of("Apache-2.0", b"Licensed.") == "Licensed."
+    assert text_of("Makefile", b"# Build\nall:\n\tcc a.c").startswith("```")

@@ -4,21 +4,22 @@ from functools import cache
 
 import pytest
 
-from sagewire.core.errors import UnreadableDocument
-from sagewire.core.segments import Kind, segment, spell_row
+from sagewire.core.documents import RawSource
+from sagewire.core.segments import Kind, named_cells, segment
+from sagewire.parsing import FileParser
 from tests.outside import SHARED, needs_shared
-from tests.parsing.files import parse
 
 pytestmark = needs_shared
 
 INDEX = SHARED / "data/documents.jsonl"
 LINES = INDEX.read_text("utf-8").splitlines() if INDEX.exists() else []
-LABELS = [x for x in map(json.loads, LINES) if x["file"].endswith((".pdf", ".md", ".txt"))]
+LABELS = [x for x in map(json.loads, LINES) if x["file"].endswith((".pdf", ".png", ".md", ".txt"))]
 
 
 @cache
 def pages_of(name):
-    return parse(name, (SHARED / "data/documents" / name).read_bytes()).pages
+    parser = FileParser(passwords=[x["password"] for x in LABELS if "password" in x])
+    return parser.parse(RawSource(name, path=str(SHARED / "data/documents" / name))).pages
 
 
 def letters(text):
@@ -26,11 +27,7 @@ def letters(text):
 
 
 @pytest.mark.parametrize("label", LABELS, ids=lambda label: label["file"])
-def test_a_labelled_phrase_is_on_its_page_or_the_file_is_refused(label):
-    if "password" in label or "needs_ocr" in label:
-        with pytest.raises(UnreadableDocument, match="password" if "password" in label else "OCR"):
-            pages_of(label["file"])
-        return
+def test_a_labelled_phrase_is_on_its_page(label):
     text = pages_of(label["file"])[(label["page"] or 1) - 1].text
 
     assert letters(label["phrase"]) in letters(text)
@@ -52,4 +49,6 @@ def test_a_cell_is_read_under_its_column(name, page, row, reading):
     pieces = [(piece.kind, text[piece.start : piece.end]) for piece in segment(text)]
     columns = next(words for kind, words in pieces if kind is Kind.COLUMNS)
     found = next(words for kind, words in pieces if kind is Kind.ROW and row in words)
-    assert reading in spell_row(found, columns)
+    assert reading in "; ".join(
+        ": ".join(filter(None, pair)) for pair in named_cells(found, columns)
+    )

@@ -1,6 +1,7 @@
 """Which module reads which kind of file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,7 +13,7 @@ from sagewire.core.documents import Document, Page, PageImage, ParsedDocument, R
 from sagewire.core.errors import InvalidInput, SagewireError, UnreadableDocument, UnsupportedFormat
 from sagewire.core.ports import DocumentParser
 from sagewire.core.text import clean_text
-from sagewire.parsing.reading import Options, Reading
+from sagewire.parsing.reading import NotText, Options, Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +97,7 @@ _FORMATS = (
     ),
     _PLAIN,
 )
+_NAMES = {"makefile": ".mk", "dockerfile": ".sh", "gemfile": ".rb", "cmakelists.txt": ".cmake"}
 
 
 class FileParser:
@@ -140,7 +142,8 @@ class FileParser:
     def parse(self, source: RawSource) -> ParsedDocument:
         """Read the source into pages, or raise `UnreadableDocument` with the cause."""
         parser = self.registered(source.name)
-        return parser.parse(source) if parser else parse(source, self.options)
+        with _failing_alone():
+            return parser.parse(source) if parser else parse(source, self.options)
 
 
 def parse(source: RawSource, options: Options) -> ParsedDocument:
@@ -151,16 +154,29 @@ def parse(source: RawSource, options: Options) -> ParsedDocument:
         raise UnreadableDocument("The file is empty.")
     read = import_module(f"sagewire.parsing.{known.module}").read
     try:
-        reading: Reading = read(content, options) if known.takes_options else read(content)
-    except (SagewireError, MemoryError):
-        raise
-    except Exception as error:  # One odd file must not stop the rest of its folder.
-        raise UnreadableDocument(f"The parser failed on it: {error!r:.200}.") from error
+        with _failing_alone():
+            reading: Reading = read(content, options) if known.takes_options else read(content)
+    except NotText as error:
+        if _suffix(source.name):
+            raise UnreadableDocument(str(error)) from error
+        # With no suffix, it never claimed to be text.
+        raise UnsupportedFormat(str(error)) from error
     document = Document.of(source.name, content)
     pages = [_page(document, reading, index) for index in range(len(reading.pages))]
     if not any(page.image or page.text.strip() for page in pages):
         raise UnreadableDocument("No text was found in the file.")
     return ParsedDocument(document, pages, reading.warnings)
+
+
+@contextmanager
+def _failing_alone() -> Iterator[None]:
+    """One odd file must not stop the rest of its folder."""
+    try:
+        yield
+    except (SagewireError, MemoryError):
+        raise
+    except Exception as error:
+        raise UnreadableDocument(f"The parser failed on it: {error!r:.200}.") from error
 
 
 def _page(document: Document, reading: Reading, index: int) -> Page:
@@ -175,7 +191,9 @@ def _page(document: Document, reading: Reading, index: int) -> Page:
 
 
 def _suffix(name: str) -> str:
-    return PurePosixPath(name.replace("\\", "/")).suffix.lower()
+    """The ".0" of "Apache-2.0" is none, and a Makefile's name says as much as ".mk" would."""
+    path = PurePosixPath(name.replace("\\", "/").lower())
+    return _NAMES.get(path.name) or ("" if path.suffix[1:].isdigit() else path.suffix)
 
 
 def _format_of(name: str, media_type: str | None) -> _Format:

@@ -7,11 +7,10 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from sagewire.core.errors import TooLarge
+from sagewire.core.limits import MAX_JSON_DEPTH
 from sagewire.parsing.plain import decode
 from sagewire.parsing.reading import Reading, one_line, prose, table
 from sagewire.parsing.source import code_blocks, refuse_lock_file
-
-MAX_DEPTH = 100
 
 # A cell holds a fact. Anything longer is prose, which is quoted by the sentence.
 _CELL_CHARS = 300
@@ -93,7 +92,7 @@ def _by_line(text: str) -> Reading | None:
 
 
 def _too_deep() -> TooLarge:
-    return TooLarge(f"JSON may be nested at most {MAX_DEPTH} levels deep. Flatten it.")
+    return TooLarge(f"JSON may be nested at most {MAX_JSON_DEPTH} levels deep. Flatten it.")
 
 
 def _page(values: list[Any]) -> str:
@@ -101,7 +100,7 @@ def _page(values: list[Any]) -> str:
 
 
 def _blocks(value: Any, path: str, depth: int) -> Iterator[str]:
-    if depth > MAX_DEPTH:
+    if depth > MAX_JSON_DEPTH:
         raise _too_deep()
     if (text := _flat(value)) is not None:
         first, *rest = list(filter(None, map(one_line, re.split(r"\n\s*\n", text)))) or ['""']

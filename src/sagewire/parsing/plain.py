@@ -4,9 +4,8 @@ import re
 
 import chardet
 
-from sagewire.core.errors import UnsupportedFormat
 from sagewire.core.text import clean_text
-from sagewire.parsing.reading import Reading
+from sagewire.parsing.reading import NotText, Reading
 
 # Offered DOS and mainframe code pages too, chardet takes some short Western text for those.
 _IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
@@ -23,6 +22,6 @@ def decode(content: bytes) -> str:
     try:
         return clean_text(content.decode(guess["encoding"] or "binary"))
     except (LookupError, UnicodeError):
-        raise UnsupportedFormat(
+        raise NotText(
             "The file is binary, or its encoding is unknown. If it is text, save it as UTF-8."
         ) from None

@@ -5,9 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sagewire.core.documents import TextBox
+from sagewire.core.errors import UnreadableDocument
 
 # The start of a line such as `Due date: 4 May`.
 LABELLED = re.compile(r"[^\W\d][\w.'’/#()-]*(?: [\w.'’/#()&-]+){0,3}(?:: |：)\S")
+
+
+class NotText(UnreadableDocument):
+    """Bytes that no known encoding makes text of."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,11 +43,12 @@ class OutlineChunker:
         size = int(min(size, self.token_limit()))
         title = self._clipped(title_of(pages), size // 6)
         blank = Chunk("", document.id, "", 0, 0, source=document.source, title=title)
+        is_numbered = len(pages) > 1 and not any(page.location for page in pages)
         chunks: list[Chunk] = []
         for section in sections_of(pages):
             page, headings = section.page, section.headings
             location = page.location or (
-                f"page {page.number}" if pages[1:] else "".join(headings[-1:])
+                f"page {page.number}" if is_numbered else "".join(headings[-1:])
             )
             placed = replace(blank, page=page.number, headings=headings, location=location)
             while placed.headings and self.count_tokens(placed.place) > size // 3:

@@ -4,9 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from sagewire.core.errors import TooLarge
+from sagewire.core.limits import MAX_CELLS
 from sagewire.parsing.reading import one_line
-
-MAX_CELLS = 10_000_000
 
 
 @dataclass(slots=True)
