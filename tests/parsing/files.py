@@ -65,5 +65,12 @@ def raw_pdf(stream, *, page="", catalog="", font="", objects=(), kids="3 0 R", i
     return f"%PDF-1.7\n{numbered}trailer<</Root 1 0 R/Info 6 0 R>>\n%%EOF".encode("latin-1")
 
 
+def mapped(stream, pairs):
+    """A PDF whose font gives other characters for some letters."""
+    entries = " ".join(f"<{ord(letter):02x}> <{code:04x}>" for letter, code in pairs.items())
+    table = f"begincmap {len(pairs)} beginbfchar {entries} endbfchar endcmap"
+    return raw_pdf(stream, font="/ToUnicode 7 0 R", objects=[raw_stream(table)])
+
+
 def raw_stream(text):
     return f"<</Length {len(text)}>>stream\n{text}\nendstream"

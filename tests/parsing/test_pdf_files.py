@@ -6,55 +6,21 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
+from sagewire.core.documents import RawSource
 from sagewire.core.errors import TooLarge, UnreadableDocument
 from sagewire.core.limits import MAX_PAGES
-from tests.parsing.files import Pdf, parse, raw_pdf, raw_stream, text_of
+from sagewire.parsing import FileParser
+from tests.parsing.files import Pdf, mapped, parse, raw_pdf, text_of
 
 HELLO = "BT /F 10 Tf 50 700 Td (Hello there) Tj ET"
-
-
-def mapped(stream, pairs):
-    """A PDF whose font gives other characters for some letters."""
-    entries = " ".join(f"<{ord(letter):02x}> <{code:04x}>" for letter, code in pairs.items())
-    table = f"begincmap {len(pairs)} beginbfchar {entries} endbfchar endcmap"
-    return raw_pdf(stream, font="/ToUnicode 7 0 R", objects=[raw_stream(table)])
-
-
-def test_a_scan_is_refused_with_advice():
-    pdf = Pdf()
-    pdf.image(Image.new("L", (20, 20)), w=400)
-    pdf.add_page()
-    pdf.image(Image.new("L", (20, 20), 90), w=400)
-    with pytest.raises(UnreadableDocument, match=r"No text was found.*OCR"):
-        pdf.texts()
-
-
-def test_a_font_without_letters_counts_as_no_text():
-    with pytest.raises(UnreadableDocument, match="OCR"):
-        parse("a.pdf", mapped(HELLO, {letter: 0xE000 + ord(letter) for letter in "Helothr"}))
-
-
-def test_textless_pages_are_named_and_keep_their_numbers():
-    pdf = Pdf()
-    for text in ("Two", "", "", "Five"):
-        pdf.add_page()
-        pdf.lines([text])
-    parsed = parse("a.pdf", pdf.bytes())
-
-    assert [(page.number, page.text) for page in parsed.pages if page.text] == [
-        (2, "Two"),
-        (5, "Five"),
-    ]
-    assert parsed.warnings == ["No text was found on pages 1, 3-4. A scanned page needs OCR."]
 
 
 def test_a_damaged_page_is_named_and_the_rest_is_read():
     parsed = parse("a.pdf", raw_pdf(HELLO, kids="99 0 R 3 0 R"))
 
     assert [page.text for page in parsed.pages] == ["", "Hello there"]
-    assert parsed.warnings == ["The PDF is damaged, and page 1 could not be read."]
+    assert parsed.warnings == ["The file is damaged, and page 1 could not be read."]
 
 
 def test_a_password_is_needed_only_if_it_guards_opening():
@@ -63,8 +29,18 @@ def test_a_password_is_needed_only_if_it_guards_opening():
     restricted.set_encryption("owner")
 
     assert restricted.texts() == ["Open"]
-    with pytest.raises(UnreadableDocument, match="password"):
+    with pytest.raises(UnreadableDocument, match="--password"):
         locked.texts()
+
+
+def test_each_password_is_tried():
+    pdf = Pdf().lines(["Secret"])
+    pdf.set_encryption("owner", "user")
+    source = RawSource("a.pdf", pdf.bytes())
+
+    assert FileParser(passwords=["wrong", "user"]).parse(source).pages[0].text == "Secret"
+    with pytest.raises(UnreadableDocument, match="none of those given"):
+        FileParser(passwords=["wrong"]).parse(source)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from itertools import pairwise
 from statistics import median
 
 from sagewire.parsing.pdf.lines import line_of
-from sagewire.parsing.pdf.model import Box, Line, Span, Table, bounds, overlap
-from sagewire.parsing.pdf.tables import Cell, has_figures, table_of
+from sagewire.parsing.pdf.model import Box, Cell, Line, Span, Table, bounds, overlap
+from sagewire.parsing.pdf.tables import has_figures, table_of
 
 _CURRENCIES = frozenset("$€£¥")
 

@@ -1,9 +1,9 @@
-"""Finding the straight strokes on a page, of which a table's borders are made."""
+"""Finding the straight strokes on a page, of which a table's borders are made, and its images."""
 
 from collections.abc import Iterable, Iterator
 from ctypes import addressof, c_float, c_int, sizeof
-from itertools import pairwise
-from typing import Any
+from itertools import pairwise, repeat
+from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw  # type: ignore[import-untyped]
 
@@ -12,33 +12,45 @@ from sagewire.parsing.pdf import calls
 Rectangle = tuple[float, float, float, float]
 _Point = tuple[float, float]
 
+_DRAWN = (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE)
 _THICKEST_RULE = 3.0
+_RECTANGLE_SEGMENTS = 5
 # A page with more objects than this is a map or a plot.
 _MOST_OBJECTS = 30_000
 
 
-def rules_of(page: Any) -> list[Rectangle]:
-    """Each rule as left, bottom, right and top, in the page's own coordinates."""
+class Drawing(NamedTuple):
+    """Each is a left, bottom, right and top, in the page's own coordinates."""
+
+    rules: list[Rectangle]
+    images: list[Rectangle]
+
+
+def drawing_of(page: Any) -> Drawing:
     count, handle = raw.FPDFPage_CountObjects(page), calls.address(page)
-    if count > _MOST_OBJECTS:
-        return []
-    return list(_rules((calls.page_object(handle, i) for i in range(count)), None))
+    drawing = Drawing([], [])
+    if count <= _MOST_OBJECTS:
+        _gather(map(calls.page_object, repeat(handle), range(count)), None, drawing)
+    return drawing
 
 
-def _rules(objects: Iterable[int], outer: Any) -> Iterator[Rectangle]:
+def _gather(objects: Iterable[int], outer: Any, drawing: Drawing) -> None:
     """`outer` places the objects of an embedded form on the page, and is `None` for the page's."""
     edges = (c_float * 4)()
-    slots = range(addressof(edges), addressof(edges) + sizeof(edges), sizeof(c_float))
+    slots = tuple(range(addressof(edges), addressof(edges) + sizeof(edges), sizeof(c_float)))
     for item in objects:
         kind = calls.object_type(item)
         if kind == raw.FPDF_PAGEOBJ_FORM and (count := calls.form_length(item)) <= _MOST_OBJECTS:
-            yield from _rules(
-                [calls.form_object(item, i) for i in range(count)], _matrix(item, outer)
-            )
-        elif kind == raw.FPDF_PAGEOBJ_PATH and calls.object_bounds(item, *slots):
-            box = outer.on_rect(*edges) if outer else tuple(edges)
-            thin = min(box[2] - box[0], box[3] - box[1]) <= _THICKEST_RULE
-            yield from filter(_is_rule, [box] if thin else _pieces(item, outer))
+            inner = map(calls.form_object, repeat(item), range(count))
+            _gather(inner, _matrix(item, outer), drawing)
+        elif kind in _DRAWN and calls.object_bounds(item, *slots):
+            box: Any = outer.on_rect(*edges[:]) if outer else tuple(edges[:])
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                drawing.images.append(box)
+            elif box[2] - box[0] > _THICKEST_RULE and box[3] - box[1] > _THICKEST_RULE:
+                drawing.rules.extend(filter(_is_rule, _pieces(item, outer)))
+            elif _is_rule(box):
+                drawing.rules.append(box)
 
 
 def _is_rule(box: Rectangle) -> bool:
@@ -48,11 +60,11 @@ def _is_rule(box: Rectangle) -> bool:
 
 def _pieces(path: int, outer: Any) -> Iterator[Rectangle]:
     """Each side of a stroked path, or each part of a filled one, which may be a thin bar."""
-    outlines = _outlines(path)
-    if not outlines:
-        return
     filled, stroked = c_int(), c_int()
     calls.path_mode(path, addressof(filled), addressof(stroked))
+    shading = not stroked.value and calls.path_length(path) <= _RECTANGLE_SEGMENTS
+    if shading or not (outlines := _outlines(path)):
+        return
     place = _matrix(path, outer).on_point
     for outline in outlines:
         points = [place(*point) for point in outline]

@@ -44,10 +44,10 @@ def words_of(text_page: Any) -> tuple[list[Word], int]:
     """The page's words, if they are legible, and the quarter turns at which most are drawn."""
     handle = calls.address(text_page)
     text, indexes, spaced = _characters(handle, raw.FPDFText_CountChars(text_page))
-    if not text:
+    if not text or _is_garbled(handle, text, indexes):
         return [], 0
     rectangles = _rectangles(handle, indexes)
-    styles, style_of = _styles(handle, indexes)
+    styles, style_of = _styles(handle, indexes, rectangles)
     directions = np.array([style.turns for style in styles])[style_of]
     turns = int(np.bincount(directions)[:SLANTED].argmax())
     along = np.empty_like(rectangles)
@@ -95,6 +95,18 @@ def _characters(handle: int, count: int) -> tuple[str, _Indexes, NDArray[np.bool
     return text, indexes, np.diff(spaces, prepend=-1) > 0
 
 
+def _is_garbled(handle: int, text: str, indexes: _Indexes) -> bool:
+    """Whether a font's own numbers for its shapes have been passed off as ordinary characters."""
+    # A subset of a font is often numbered from 33, in order of first use.
+    marks = [text.count(mark) for mark in "!\"#$%&'()*+"]
+    if min(marks) and sum(marks) > 0.3 * len(text):
+        return True
+    sample = indexes[:: len(indexes) // 16 + 1].tolist()
+    guessed = list(map(calls.char_unmapped, repeat(handle), sample)).count(1)
+    # The numbers in TeX's bitmap fonts are ASCII, so PDFium's guess is right for those.
+    return guessed > len(sample) / 2 and len(re.findall("[a-z0-9.,]", text)) < len(text) / 2
+
+
 def _rectangles(handle: int, indexes: _Indexes) -> _Floats:
     boxes = np.zeros((len(indexes), 4), np.float32)
     list(map(calls.char_box, repeat(handle), indexes.tolist(), _addresses(boxes)))
@@ -111,10 +123,13 @@ def _addresses(rows: NDArray[Any]) -> range:
     return range(rows.ctypes.data, rows.ctypes.data + rows.nbytes, rows.strides[0])
 
 
-def _styles(handle: int, indexes: _Indexes) -> tuple[list[Style], _Indexes]:
+def _styles(handle: int, indexes: _Indexes, rectangles: _Floats) -> tuple[list[Style], _Indexes]:
     """The styles in use, and for each character the number of its own."""
-    objects = np.fromiter(map(calls.char_object, repeat(handle), indexes.tolist()), np.uint64)
-    begins = np.r_[True, objects[1:] != objects[:-1]]
+    # A character that follows on from another of the same height is of the same style.
+    moved = np.diff(rectangles[:, 1::2], axis=0).any(1)
+    begins = np.r_[True, moved | (np.diff(indexes) > 1)]
+    objects = np.fromiter(map(calls.char_object, repeat(handle), indexes[begins].tolist()), "u8")
+    begins[begins.copy()] = np.r_[True, objects[1:] != objects[:-1]]
     matrix, name = (c_float * 6)(), create_string_buffer(256)
     styles: dict[Style, int] = {}
     numbers = []

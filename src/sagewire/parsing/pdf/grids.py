@@ -9,8 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from sagewire.parsing.pdf.lines import line_of, rows_of, spans_of
-from sagewire.parsing.pdf.model import Box, Field, Line, Placed, Sheet, Style, Table, Word, bounds
-from sagewire.parsing.pdf.tables import Cell, is_figure, table_of
+from sagewire.parsing.pdf.model import (
+    Box,
+    Cell,
+    Field,
+    Line,
+    Placed,
+    Sheet,
+    Style,
+    Table,
+    Word,
+    bounds,
+)
+from sagewire.parsing.pdf.tables import is_figure, table_of
 
 _SLACK = 3.0
 _MOST_RULES = 2_000

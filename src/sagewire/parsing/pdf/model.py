@@ -3,7 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Takes `(x, y, 1)` to shares of the width and the height of the page as it is displayed.
+View = NDArray[np.float64]
 
 
 class Placed(Protocol):
@@ -70,12 +79,18 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """One page as it is drawn. `rules` are its level and upright strokes."""
+    """One page as it is drawn. `rules` are its level and upright strokes.
+
+    A `scanned` page shows more than its `words` say. It has a `picture` if scans are being read.
+    """
 
     box: Box
     words: list[Word]
-    rules: list[Box]
-    fields: list[Field]
+    rules: list[Box] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    view: View = field(default_factory=lambda: np.eye(3, 2))
+    scanned: bool = False
+    picture: "Image | None" = None
 
 
 @dataclass(slots=True)
@@ -102,16 +117,32 @@ class Paragraph:
         return "\n".join(line.text for line in self.lines)
 
 
+@dataclass(eq=False, slots=True)
+class Cell:
+    """A merged cell is one object that stands in several places."""
+
+    text: str = ""
+    bold: bool = False
+    box: Box | None = None
+
+    @classmethod
+    def of(cls, parts: Sequence[Text]) -> Self:
+        if not parts:
+            return cls()
+        bold = all(part.style.bold for part in parts)
+        return cls("\n".join([part.text for part in parts]), bold, bounds(parts))
+
+
 @dataclass(slots=True)
 class Table:
     """The first `depth` rows name the columns. `marked` says that their type sets them apart."""
 
-    rows: list[list[str]]
+    rows: list[list[Cell]]
     depth: int
     marked: bool
     box: Box
     order: int
-    titles: list[str] = field(default_factory=list)
+    titles: list[Cell] = field(default_factory=list)
 
 
 Block = Paragraph | Table
@@ -124,12 +155,15 @@ NUMBERING = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\)|\(?(?:[a-z]|[ivx]{2,4})\)|[a
 
 
 def bounds(things: Sequence[Placed]) -> Box:
-    return Box(
-        min([thing.left for thing in things]),
-        min([thing.top for thing in things]),
-        max([thing.right for thing in things]),
-        max([thing.bottom for thing in things]),
-    )
+    # This is the hottest loop in reading a page, and `min` and `max` take three times as long.
+    first = things[0]
+    left, top, right, bottom = first.left, first.top, first.right, first.bottom
+    for thing in things[1:]:
+        left = thing.left if thing.left < left else left
+        top = thing.top if thing.top < top else top
+        right = thing.right if thing.right > right else right
+        bottom = thing.bottom if thing.bottom > bottom else bottom
+    return Box(left, top, right, bottom)
 
 
 def level(one: Placed, other: Placed) -> bool:

@@ -1,10 +1,11 @@
-"""Opening a PDF with PDFium, and taking from each page its words, rules and form fields."""
+"""Opening a PDF, and taking from each page its words, rules and fields, or its picture."""
 
 import ctypes
 import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,23 +14,28 @@ from pypdfium2 import raw
 
 from sagewire.core.errors import TooLarge, UnreadableDocument
 from sagewire.core.limits import MAX_PAGES
-from sagewire.parsing.pdf.drawing import rules_of
+from sagewire.parsing.pdf.drawing import Rectangle, drawing_of
 from sagewire.parsing.pdf.glyphs import upright, words_of
-from sagewire.parsing.pdf.model import Box, Field, Sheet
+from sagewire.parsing.pdf.model import Box, Field, Sheet, View
+from sagewire.parsing.reading import Options
 
 # PDFium allows one call at a time in a process, even on different documents.
 _LOCK = threading.Lock()
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+# In characters: the most that a scan's stamps come to, and the most of them outside its margins.
+_LONGEST_STAMP = 400
+_LONGEST_CAPTION = 100
+_GLANCE = 0.25
 
 # pypdfium2 logs advice on rebuilding itself whenever a form also has an XFA version.
 logging.getLogger("pypdfium2").addHandler(logging.NullHandler())
 
 
-def sheets(content: bytes, passwords: Sequence[str]) -> Iterator[Sheet | None]:
+def sheets(content: bytes, options: Options) -> Iterator[Sheet | None]:
     """Yield every page in order, with `None` for one that cannot be loaded."""
     with _LOCK:
-        document = _open(content, passwords)
+        document = _open(content, options.passwords)
     try:
         with _LOCK:
             count = len(document)
@@ -40,7 +46,7 @@ def sheets(content: bytes, passwords: Sequence[str]) -> Iterator[Sheet | None]:
             document.init_forms()
         for index in range(count):
             with _LOCK:
-                sheet = _sheet(document, index)
+                sheet = _sheet(document, index, bool(options.scans))
             yield sheet
     finally:
         with _LOCK:
@@ -66,7 +72,7 @@ def _fault(content: bytes, code: int) -> str:
     return "The PDF is corrupt or cut short. Save or download it again."
 
 
-def _sheet(document: Any, index: int) -> Sheet | None:
+def _sheet(document: Any, index: int, reads_scans: bool) -> Sheet | None:
     try:
         with closing(document[index]) as page, closing(page.get_textpage()) as text:
             words, turns = words_of(text.raw)
@@ -79,10 +85,56 @@ def _sheet(document: Any, index: int) -> Sheet | None:
                 Field(placed([rectangle])[0], *rest)
                 for rectangle, *rest in _fields(page, document.formenv)
             ]
-            rules = placed(rules_of(page.raw)) if words else []
-            return Sheet(placed([page.get_bbox()])[0], words, rules, fields)
+            rules, images = drawing_of(page.raw)
+            (box,) = placed([page.get_bbox()])
+            view = _view(box, turns - page.get_rotation() // 90)
+            sheet = Sheet(box, words, placed(rules), fields, view)
+            if (words or fields) and not (_is_stamp(sheet) and _are_scan(images, box, text)):
+                return sheet
+            if images and not reads_scans:
+                return replace(sheet, scanned=True)
+            return _pictured(sheet, page, reads_scans)
     except pypdfium2.PdfiumError:
         return None
+
+
+def _view(box: Box, turns: int) -> View:
+    """For a page that is displayed `turns` quarter turns anticlockwise from upright."""
+    width, height = max(1, box.right - box.left), max(1, box.bottom - box.top)
+    view: View = np.array([(1, 0), (0, 1), (-box.left, -box.top)]) / (width, height)
+    for _ in range(turns % 4):
+        view = np.stack([view[:, 1], (0, 0, 1) - view[:, 0]], 1)
+    return view
+
+
+def _is_stamp(sheet: Sheet) -> bool:
+    if len(sheet.words) > _LONGEST_STAMP / 2:
+        return False
+    margin = (sheet.box.bottom - sheet.box.top) / 8
+    top, bottom = sheet.box.top + margin, sheet.box.bottom - margin
+    body = [word for word in sheet.words if top < word.top < bottom and not word.style.turns]
+    letters, in_body = (sum(len(word.text) for word in words) for words in (sheet.words, body))
+    return letters <= _LONGEST_STAMP and in_body <= _LONGEST_CAPTION
+
+
+def _are_scan(images: Sequence[Rectangle], box: Box, text: Any) -> bool:
+    """Whether the images fill the page, and no earlier OCR has laid invisible text over them."""
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
+    if area < (box.right - box.left) * (box.bottom - box.top) / 2:
+        return False
+    objects = (raw.FPDFText_GetTextObject(text, index) for index in range(text.count_chars()))
+    return raw.FPDF_TEXTRENDERMODE_INVISIBLE not in map(raw.FPDFTextObj_GetTextRenderMode, objects)
+
+
+def _pictured(sheet: Sheet, page: Any, reads_scans: bool) -> Sheet:
+    from sagewire.parsing.pictures import is_blank, scale_for
+
+    if not (raw.FPDFPage_CountObjects(page) or raw.FPDFPage_GetAnnotCount(page)):
+        return sheet
+    scale = scale_for(*page.get_size()) * (1 if reads_scans else _GLANCE)
+    with closing(page.render(scale)) as bitmap:
+        picture = bitmap.to_pil().convert("RGB")
+    return replace(sheet, scanned=not is_blank(picture), picture=picture if reads_scans else None)
 
 
 def _fields(page: Any, form: Any) -> Iterator[tuple[Any, ...]]:

@@ -2,28 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
-from typing import Self
 
-from sagewire.parsing.pdf.model import Box, Table, Text
+from sagewire.parsing.pdf.model import Box, Cell, Table, bounds
 
 _FIGURE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/%)$€£¥*–-]*")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?")
 _DEEPEST_HEADER = 3
-
-
-@dataclass(eq=False, slots=True)
-class Cell:
-    """A merged cell is one object that stands in several places."""
-
-    text: str = ""
-    bold: bool = False
-
-    @classmethod
-    def of(cls, parts: Sequence[Text]) -> Self:
-        bold = bool(parts) and all(part.style.bold for part in parts)
-        return cls("\n".join(part.text for part in parts), bold)
 
 
 def is_figure(text: str) -> bool:
@@ -39,7 +24,7 @@ def table_of(rows: list[list[Cell]], box: Box, order: int, depth: int = 1) -> Ta
     """Make a table whose header, if it has one, is at least `depth` rows deep."""
     titles = []
     while rows and len(_distinct(rows[0])) == 1 and rows[0][0] is rows[0][-1]:
-        titles.append(rows.pop(0)[0].text)
+        titles.append(rows.pop(0)[0])
     rows = _without_idle_columns(rows)
     if not rows or len(rows[0]) < 2:
         return None
@@ -52,11 +37,10 @@ def table_of(rows: list[list[Cell]], box: Box, order: int, depth: int = 1) -> Ta
         *rows[depth - 1 : depth + 1]
     ):
         depth += 1
-    texts = [[cell.text for cell in row] for row in rows]
-    for row, text in zip(rows[depth:], texts[depth:], strict=True):
+    for row in rows[depth:]:
         if row[0] is row[-1]:
-            text[1:] = [""] * (len(row) - 1)
-    return Table(texts, depth, marked, box, order, titles)
+            row[1:] = [Cell()] * (len(row) - 1)
+    return Table(rows, depth, marked, box, order, titles)
 
 
 def _distinct(row: Sequence[Cell]) -> list[Cell]:
@@ -85,17 +69,26 @@ def _divides(above: Sequence[Cell], below: Sequence[Cell]) -> bool:
     )
 
 
-def header_of(table: Table) -> list[str]:
+def header_of(table: Table) -> list[Cell]:
     """One name for each column, which is empty if the table has no header."""
-    names = ([row[i] for row in table.rows[: table.depth]] for i in range(len(table.rows[0])))
-    return ["\n".join(name for name, _ in groupby(filter(None, parts))) for parts in names]
+    header = []
+    for index in range(len(table.rows[0])):
+        parts = [row[index] for row in table.rows[: table.depth] if row[index].text]
+        name = "\n".join(text for text, _ in groupby(_texts(parts)))
+        boxes = [part.box for part in parts if part.box]
+        header.append(Cell(name, box=bounds(boxes) if boxes else None))
+    return header
 
 
 def carry_header(earlier: Table, table: Table) -> None:
     """Give the table that opens a page the header of the one that it continues."""
-    header = header_of(earlier)
-    own = table.titles or header_of(table) == header or (table.marked and table.depth)
-    if earlier.depth and len(header) == len(table.rows[0]) and not own:
-        repeated = table.rows[0] == header
-        table.rows[: int(repeated)] = [header]
+    names = _texts(header_of(earlier))
+    own = table.titles or _texts(header_of(table)) == names or (table.marked and table.depth)
+    if earlier.depth and len(names) == len(table.rows[0]) and not own:
+        if _texts(table.rows[0]) != names:
+            table.rows.insert(0, list(map(Cell, names)))
         table.depth = 1
+
+
+def _texts(cells: Sequence[Cell]) -> list[str]:
+    return [cell.text for cell in cells]

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
+from sagewire.parsing.pdf.highlights import Passage
 from sagewire.parsing.pdf.model import BULLET, NUMBERING, UNSPACED, Block, Line, Paragraph, Table
 from sagewire.parsing.pdf.paragraphs import CAPTION
 from sagewire.parsing.pdf.tables import header_of
-from sagewire.parsing.reading import LABELLED, fenced, heading, prose, table
+from sagewire.parsing.reading import LABELLED, fenced, heading, one_line, prose, table
 
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)?")
 _BROKEN_WORD = re.compile(r"\b([^\W\d]+)[-‐]\n(?=([^\W\d]+))")
@@ -40,26 +41,31 @@ class Writer:
         sizes = Counter(map(_size, self._headings.values()))
         self._sizes = [n for n in sizes if sizes[n] > 1 or n == max(sizes) or len(sizes) < 5]
 
-    def page(self, blocks: Sequence[Block]) -> str:
-        texts = []
+    def page(self, blocks: Sequence[Block]) -> Iterator[Passage]:
         for is_code, run in groupby(blocks, self._is_code):
             if is_code:
-                texts.append(_code([x for b in run if isinstance(b, Paragraph) for x in b.lines]))
-            else:
-                texts += [
-                    self._table(b) if isinstance(b, Table) else self._paragraph(b) for b in run
-                ]
-        return "\n\n".join(texts)
+                lines = [x for b in run if isinstance(b, Paragraph) for x in b.lines]
+                yield _code(lines), [(line.text, line) for line in lines]
+                continue
+            for block in run:
+                if isinstance(block, Table):
+                    yield from self._table(block)
+                else:
+                    yield self._paragraph(block), _kept(block.lines)
 
     def _is_code(self, block: Block) -> bool:
         if self._typewritten or isinstance(block, Table) or id(block) in self._headings:
             return False
         return all(line.style.fixed for line in block.lines) and block.text[0] != "•"
 
-    def _table(self, block: Table) -> str:
+    def _table(self, block: Table) -> Iterator[Passage]:
+        for title in block.titles:
+            text = self._unwrapped(title.text)
+            yield prose(text), [(text, title.box)]
         rows = [header_of(block), *block.rows[block.depth :]]
-        titles = [prose(self._unwrapped(title)) for title in block.titles]
-        return "\n\n".join([*titles, table([list(map(self._unwrapped, row)) for row in rows])])
+        texts = [[self._unwrapped(cell.text) for cell in row] for row in rows]
+        cells = zip(chain(*texts), chain(*rows), strict=True)
+        yield table(texts), [(one_line(text).replace("|", "\\|"), x.box) for text, x in cells]
 
     def _paragraph(self, block: Paragraph) -> str:
         text = self._unwrapped(block.text)
@@ -92,6 +98,14 @@ class Writer:
             or not match[2].islower()
         )
         return f"{match[1]}-" if compound else match[1]
+
+
+def _kept(lines: Sequence[Line]) -> list[tuple[str, Line]]:
+    """Of each line of a paragraph, the part that is written as it stands."""
+    texts = [line.text.rstrip("-‐") for line in lines]
+    if bullet := BULLET.match(texts[0]):
+        texts[0] = texts[0][bullet.end() :]
+    return list(zip(texts, lines, strict=True))
 
 
 def _code(lines: Sequence[Line]) -> str:
