@@ -1,14 +1,15 @@
 """`sagewire serve --no-documents`, as a process."""
 
 import asyncio
+import signal
 import subprocess
 import sys
 
 import aiohttp
 import pytest
 
-from tests.chat.live import only, post
-from tests.providers.upstream import Upstream, calls
+from tests.chat.live import events_in, joined, only, post, types, user
+from tests.providers.upstream import HANG, Upstream, calls, chunk, stream
 
 SERVE = ("-m", "sagewire", "serve", "--no-documents", "--port=0")
 
@@ -46,6 +47,31 @@ async def test_plain_chat_opens_no_store_and_loads_no_local_model(tmp_path):
     assert "aiohttp" in imported
     assert not imported & {"numpy", "onnxruntime", "tokenizers", "sqlite3", "pydantic"}
     assert [path.name for path in tmp_path.iterdir()] == ["log"]
+
+
+@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT] * 2], ids=["term", "force"])
+async def test_a_stream_that_outlasts_the_server_ends_in_an_error(tmp_path, signals):
+    async with Upstream(stream(chunk("Half"), chunk(reasoning="Hm"), HANG)) as upstream:
+        command = sys.executable, *SERVE, "--model=openai:test", f"--base-url={upstream.url}"
+        server = await asyncio.create_subprocess_exec(
+            *command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+        try:
+            url = (await server.stdout.readline()).decode().split()[-1] + "/api/chat"
+            async with aiohttp.request("POST", url, json={"messages": [user("Go")]}) as response:
+                body = await response.content.readuntil(b"Hm")
+                for number in signals:
+                    server.send_signal(number)
+                    await asyncio.sleep(0.3)
+                events = events_in(body + await response.content.read())
+        except BaseException:
+            server.kill()
+            raise
+        _, log = await server.communicate()
+
+    assert (joined(events), events[-1]["code"]) == ("Half", "unavailable")
+    assert types(events)[-2:] == ["thinking_done", "error"]
+    assert server.returncode == 0 and b"Traceback" not in log
 
 
 @pytest.mark.parametrize(

@@ -120,8 +120,15 @@ async def test_events_may_be_spelled_as_on_the_wire():
 
 
 async def test_cancellation_is_not_turned_into_an_event():
-    with pytest.raises(asyncio.CancelledError):
-        await run(asyncio.CancelledError())
+    class Silent:
+        name = "silent"
+
+        async def stream(self, options):
+            yield await asyncio.Future()
+
+    with pytest.raises(TimeoutError):
+        async with asyncio.timeout(0.01):
+            [event async for event in s.guarded(Silent(), HI)]
 
 
 @pytest.mark.parametrize("until", [s.Text, s.Done])

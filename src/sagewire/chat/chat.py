@@ -16,7 +16,7 @@ from sagewire.chat.round_trip import resume
 from sagewire.chat.tools import ServerTool, tool
 from sagewire.core.errors import InvalidInput
 from sagewire.core.scope import Scope
-from sagewire.stream import Provider, StreamEvent, StreamOptions
+from sagewire.stream import Guard, Provider, StreamEvent, StreamOptions
 
 DEFAULT_SCOPE = Scope("default")
 
@@ -68,12 +68,15 @@ class Chat:
                 for event in batch:
                     yield event
 
-    def batches(self, request: StreamOptions, scope: Scope = DEFAULT_SCOPE) -> Batches:
+    def batches(
+        self, request: StreamOptions, scope: Scope = DEFAULT_SCOPE, guard: Guard | None = None
+    ) -> Batches:
         """The same events, in the groups in which they arise, for a server to write together.
 
         A request that cannot be answered raises `InvalidInput` here, before any event.
+        A server that may have to stop the run passes a new `guard`, and ends the stream with that.
         """
-        provider, documents = self._provider, self._documents
+        provider, documents, guard = self._provider, self._documents, guard or Guard()
         offer = Offer(
             self._own,
             request.tools,
@@ -84,10 +87,10 @@ class Chat:
         if provider is None:
             assert documents
             question, history = last_question(request.messages)
-            return relay(keyless_answer(documents, question, history, scope, offer))
+            return relay(keyless_answer(documents, question, history, scope, offer), guard)
         thread = resume(request.messages, scope, self._pauses, offer.is_fabrik)
         research = Research(documents, scope, thread.sources) if documents else None
         if research:
             offer.tools[SEARCH.name] = research.tool
         settings = (provider, self._instructions, self._max_steps, self._pauses)
-        return relay(Run(*settings, request, scope, offer, thread, research).script())
+        return relay(Run(*settings, request, scope, offer, thread, research).script(), guard)

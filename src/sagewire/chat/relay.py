@@ -17,9 +17,8 @@ Script = AsyncGenerator[Sequence[StreamEvent] | Reply, None]
 _UNAVAILABLE = "The store or a model is unavailable. The server's log says why."
 
 
-async def relay(script: Script) -> Batches:
+async def relay(script: Script, guard: Guard) -> Batches:
     """A batch is empty while the model writes what the client may not see yet."""
-    guard = Guard()
     yield guard.start()
     try:
         async with aclosing(script):

@@ -15,7 +15,7 @@ from sagewire.core.scope import Scope
 from sagewire.server.bodies import limited
 from sagewire.server.failures import failure_response, json_response
 from sagewire.server.streaming import EventStream, Pacing
-from sagewire.stream import encode
+from sagewire.stream import Guard, encode
 
 _QUICK_BODY_BYTES = 1 << 16
 _STARTS_PER_TURN = 32
@@ -52,9 +52,10 @@ class ChatEndpoint:
                 asked = parse_request(body)
             else:
                 asked = await asyncio.to_thread(parse_request, body)
-            batches = self.chat.batches(asked, scope)
+            guard = Guard()
+            batches = self.chat.batches(asked, scope, guard)
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:
             return await failure_response(request, error)
-        return EventStream(batches, self.pacing, encode=encode, after=self.ready)
+        return EventStream(batches, self.pacing, encode=encode, fail=guard.fail, after=self.ready)

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import gc
+import logging
 import signal
 import socket
 import sys
@@ -15,7 +16,7 @@ from starlette.types import ASGIApp
 
 from sagewire.core.errors import InvalidInput
 from sagewire.server.same_site import is_loopback
-from sagewire.server.streaming import Pacing
+from sagewire.server.streaming import LAST_FRAME_SECONDS, Pacing
 
 _ALLOCATIONS_PER_COLLECTION = 10_000
 _BACKLOG = 4096
@@ -62,6 +63,21 @@ class _Server(uvicorn.Server):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self.handle_exit)
         yield
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
+        await super().shutdown(sockets)
+        # uvicorn does not wait for what it cancels, and each stream has its `error` to send.
+        if requests := self.server_state.tasks:
+            for request in requests:
+                if not request.cancelling():
+                    request.cancel()
+            await asyncio.wait(requests, timeout=LAST_FRAME_SECONDS)
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """uvicorn would log a traceback for each request that it cancelled itself."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 async def run_beside(

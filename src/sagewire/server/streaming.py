@@ -1,17 +1,22 @@
-"""An SSE response that beats through silence, notices a disconnect, and closes its source."""
+"""An SSE response that beats through silence, closes its source, and says so if it ends early."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from sagewire.stream import HEARTBEAT
+from sagewire.core.errors import ModelError
+from sagewire.server.failures import describe
+from sagewire.stream import HEARTBEAT, to_json
+
+LAST_FRAME_SECONDS = 1
 
 _FRAMES_PER_TURN = 128
+_STOPPED = "The server stopped before the reply was whole. Try again."
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache, no-transform"),
@@ -27,9 +32,16 @@ class Pacing:
     send_deadline: float = 30
 
 
+def error_frame(error: Exception) -> bytes:
+    """The end of a stream of named events that has failed."""
+    _, code, message = describe(error)
+    return b"event: error\ndata: %b\n\n" % to_json({"message": message, "code": code})
+
+
 class EventStream(Response):
     """Each item of `frames` is one write, once `encode` has made bytes of it.
 
+    If the source raises, or the server stops before it ends, `fail` gives the last item.
     The source is not read until `after` is set, though heartbeats flow meanwhile.
     """
 
@@ -39,12 +51,14 @@ class EventStream(Response):
         pacing: Pacing,
         *,
         encode: Callable[[Any], bytes] = bytes,
+        fail: Callable[[Exception], Any] = error_frame,
         after: asyncio.Event | None = None,
     ) -> None:
         self.status_code, self.raw_headers, self.background = 200, list(_HEADERS), None
         self._frames = frames
         self._pacing = pacing
         self._encode = encode
+        self._fail = fail
         self._after = after
         self._sent = self._seen = 0
         self._sending = False
@@ -60,8 +74,14 @@ class EventStream(Response):
         try:
             await pump
         except asyncio.CancelledError:
+            if not watch.done():
+                await self._end_early(ModelError(_STOPPED, code="unavailable"), send)
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
+        except Exception as error:
+            if self._sending:
+                raise
+            await self._end_early(error, send)
         finally:
             self._timer.cancel()
             watch.cancel()
@@ -87,6 +107,15 @@ class EventStream(Response):
         if self._beat:
             await self._beat
         await send({"type": "http.response.body"})
+
+    async def _end_early(self, error: Exception, send: Send) -> None:
+        self._timer.cancel()
+        # A client that has not taken the write before this one would not take this one.
+        if not (self._sending or self._stalled >= self._pacing.send_deadline):
+            body = self._encode(self._fail(error))
+            with suppress(TimeoutError, OSError):
+                async with asyncio.timeout(LAST_FRAME_SECONDS):
+                    await send({"type": "http.response.body", "body": body})
 
     def _look_later(self, pump: asyncio.Task[None], send: Send) -> None:
         step = min(self._pacing.heartbeat, self._pacing.send_deadline)

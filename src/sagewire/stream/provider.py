@@ -1,5 +1,6 @@
 """The one model abstraction: a name, and a stream of events for a conversation."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
@@ -78,6 +79,10 @@ async def _singly(
     try:
         async for event in events:
             yield (event,)
+    except asyncio.CancelledError as error:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise RuntimeError("The provider waited for work that was cancelled.") from error
     finally:
         if isinstance(events, AsyncGenerator):
             await events.aclose()
