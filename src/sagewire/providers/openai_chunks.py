@@ -1,5 +1,6 @@
 """OpenAI chat completions, and the many servers that imitate it: the reply."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,15 +17,14 @@ from sagewire.stream.codec import decode
 
 OWNER = "openai-chat"
 
+# Servers pass on their model's own finish reasons, such as "content_filter: RECITATION". They have
+# as many words for a proper end, so an unknown reason is no failure.
 _FAILED = {
-    "length": "token_limit",
-    "model_length": "token_limit",
-    "content_filter": "blocked",
-    "sensitive": "blocked",
-    "abort": "provider_error",
-    "error": "provider_error",
-    "insufficient_system_resource": "provider_error",
-    "network_error": "provider_error",
+    "provider_error": re.compile("(?i)abort|cancel|error|insufficient|malformed|time_?out"),
+    "token_limit": re.compile("(?i)length|max_?(output_?)?tokens|context_window"),
+    "blocked": re.compile(
+        "(?i)block|filter|guardrail|prohibited|recitation|refus|safety|sensitive"
+    ),
 }
 
 
@@ -155,8 +155,9 @@ class ChatReply(Reply):
         if choice.error:
             raise reported(to_json(choice.error))
         if reason := choice.finish_reason:
-            if reason in _FAILED:
-                raise Failure(_FAILED[reason], f"finish_reason is {reason}")
+            for code, words in _FAILED.items():
+                if words.search(reason):
+                    raise Failure(code, f"finish_reason is {reason}")
             self.whole = True
         return None
 
