@@ -287,7 +287,7 @@ async def test_what_a_browser_drew_is_told_to_the_model_as_text():
 
     assert [message["content"] for message in got.sent["messages"]] == [
         "Hi",
-        '[Shown to the user: card {"title":"Tea"}]\n\nNotes\n````md\n```py```\n````\n\n'
+        '[Shown to the user: card {"title":"Tea"}]\n\nNotes\n``````md\n```py```\n``````\n\n'
         '[Asked the user: {"type":"text","title":"Name?"}]',
         '[The user answered: "Tea"]\n\nGo on',
     ]

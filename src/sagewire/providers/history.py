@@ -25,6 +25,7 @@ ModelPart = TextPart | ImagePart | ThinkingPart | ToolCallPart | ToolResultPart
 P = TypeVar("P", bound=ModelPart)
 
 _DATA_URL = re.compile(r"data:(image/[\w.+-]+)(?:;[\w=.-]+)*?;base64,", re.I)
+_MAX_DATA_URL_HEAD = 1000
 _PLAIN_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
 
 
@@ -76,7 +77,7 @@ def state_of(part: TextPart | ThinkingPart | ToolCallPart, owner: str) -> Any:
 
 def inline_image(image: ImagePart) -> tuple[str, str] | None:
     """The media type and base64 data of a `data:` URL."""
-    start = _DATA_URL.match(image.url)
+    start = _DATA_URL.match(image.url, endpos=_MAX_DATA_URL_HEAD)
     return (start[1].lower(), image.url[start.end() :]) if start else None
 
 
@@ -112,7 +113,9 @@ def _reduce(part: Part, by_model: bool) -> Iterator[tuple[bool, ModelPart]]:
         case ComponentPart(status="done"):
             yield by_model, TextPart(f"[Shown to the user: {part.name} {_json(part.props)}]")
         case ArtifactPart():
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", part.content)), default=0))
+            fence = "```"
+            while fence in part.content:
+                fence *= 2
             text = f"{part.title}\n{fence}{part.language}\n{part.content}\n{fence}"
             yield by_model, TextPart(text)
         case AskPart():
