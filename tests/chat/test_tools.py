@@ -90,6 +90,7 @@ async def test_sync_and_async_tools_run_together_and_report_in_the_order_of_thei
         (RuntimeError("password=hunter2"), "RuntimeError"),
         (TimeoutError("password=hunter2"), "TimeoutError"),
         (asyncio.CancelledError("password=hunter2"), "CancelledError"),
+        (SystemExit("password=hunter2"), "SystemExit"),
         (ToolError("No such city"), "No such city"),
         (None, "timed out after 0.05 seconds"),
     ],
@@ -240,3 +241,29 @@ def test_a_tool_that_cannot_be_described_is_refused_at_once():
             tool(function)
     with pytest.raises(InvalidInput, match="Two tools are named add"):
         Chat(Custom(), tools=[add, add])
+
+
+@pytest.mark.parametrize("hint", [Scope | None, Annotated[Scope, "who"], "Scope", "Scope | None"])
+@pytest.mark.parametrize("as_object", [False, True])
+async def test_a_model_never_chooses_the_scope_however_its_type_is_spelt(hint, as_object):
+    class Whose:
+        def __call__(self, scope: hint = None) -> str:
+            return scope.namespace
+
+    whose = tool(Whose() if as_object else Whose().__call__, name="whose")
+    asks = calls(("a", "whose", {"scope": {"namespace": "theirs"}}), ("b", "whose", {}))
+    async with rig(asks, says("Ok."), tools=[whose]) as r:
+        await run(r.chat, scope=[Scope("ours")])
+
+    assert r.offered()["whose"]["parameters"]["properties"] == {}
+    assert "Invalid arguments" in r.told()[0] and r.told()[1] == "ours"
+
+
+@pytest.mark.parametrize("receipt", [object(), b"\xff"], ids=["object", "bytes"])
+async def test_a_tool_that_did_its_work_has_not_failed_whatever_it_returns(receipt):
+    tools = [tool(lambda: receipt, name="refund")]
+    async with rig(calls(("c", "refund", {})), says("Ok."), tools=tools) as r:
+        events = await run(r.chat)
+
+    assert only(events, "step_done")["stepStatus"] == "done"
+    assert r.told()[0].startswith("It succeeded")

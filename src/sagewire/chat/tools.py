@@ -9,7 +9,8 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, get_type_hints
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from sagewire.chat.request import checked_tool_name
 from sagewire.chat.schemas import Json, Schema, TypedSchema
@@ -58,7 +59,8 @@ def tool(
 
     name = checked_tool_name(name or getattr(function, "__name__", repr(function)))
     inner = function.func if isinstance(function, partial) else function
-    hints = get_type_hints(inner, include_extras=True) if inspect.isroutine(inner) else {}
+    annotated = inner if inspect.isroutine(inner) else type(inner).__call__
+    hints = get_type_hints(annotated, include_extras=True)
     bound = function.keywords if isinstance(function, partial) else {}
     fields: dict[str, Any] = {}
     scopes: list[str] = []
@@ -68,7 +70,7 @@ def tool(
             continue
         if hint is one.empty or one.kind not in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY):
             raise InvalidInput(f"The tool {name} needs {one.name} to be a named, typed parameter.")
-        if hint is Scope:
+        if _is_scope(hint):
             scopes.append(one.name)
             continue
         # The prefix lets a parameter have a name that Pydantic keeps for itself, such as `json`.
@@ -89,6 +91,12 @@ def tool(
     spec = Tool(name, description or inspect.getdoc(inner) or "", schema.json)
     title = title or name.replace("_", " ").strip().capitalize()
     return ServerTool(spec, schema, call, title, needs_approval, timeout)
+
+
+def _is_scope(hint: object) -> bool:
+    """However it is spelt: a model that filled it in could name any namespace."""
+    wrapped = get_args(hint) if get_origin(hint) in (Annotated, Union, UnionType) else ()
+    return hint is Scope or any(map(_is_scope, wrapped))
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +134,7 @@ async def _run(job: Job, scope: Scope) -> tuple[StepDone, ToolResultPart]:
             content, failed = _as_text(await job.tool.call(job.parsed, scope)), False
     except ToolError as error:
         content = str(error)
-    except (Exception, asyncio.CancelledError) as error:
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
         if (task := asyncio.current_task()) and task.cancelling():
             raise
         # An exception's text can hold a secret, and a model repeats whatever it is told.
@@ -139,9 +147,14 @@ async def _run(job: Job, scope: Scope) -> tuple[StepDone, ToolResultPart]:
 
 def _as_text(result: object) -> str:
     if not isinstance(result, str):
-        from pydantic_core import to_json
+        from pydantic_core import PydanticSerializationError, to_json
 
-        result = to_json(result, inf_nan_mode="null").decode()
+        try:
+            result = to_json(result, inf_nan_mode="null").decode()
+        except PydanticSerializationError as error:
+            # The work is done. A model that heard of a failure would have it done again.
+            log.error("A tool's result is not JSON: %s", error)
+            return "It succeeded, but its result cannot be shown."
     if len(result) > MAX_RESULT_CHARS:
         return f"{result[:MAX_RESULT_CHARS]}\n[Cut short: it has {len(result):,} characters.]"
     return result
