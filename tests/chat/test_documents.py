@@ -95,7 +95,7 @@ async def test_source_numbers_stay_put_over_searches_and_a_round_trip(tmp_path):
     assert "[1] leave.txt" in r.sent()[1]["content"]
     assert "[2] parking.txt" in r.told()[0] and r.told()[0].count("</source>") == 1
     assert "[1] leave.txt" in r.told()[2]
-    assert client.text.endswith("Sources:\n\n- [2] parking.txt, page 1\n- [1] leave.txt, page 1")
+    assert client.text.endswith("Sources:\n\n- [2] parking.txt\n- [1] leave.txt")
 
 
 async def test_a_result_for_an_unknown_call_is_not_searched_for(tmp_path):
@@ -203,3 +203,15 @@ async def test_another_embedder_s_store_is_not_searched_nor_its_path_shown(tmp_p
     assert only(events, "step_done")["stepStatus"] == "failed"
     assert events[-1]["code"] == "unavailable"
     assert "store.db" not in json.dumps(events)
+
+
+async def test_a_list_of_sources_says_where_to_look_and_makes_no_link(tmp_path):
+    files = {"rules.md": f"# Leave [2027]\n\n{LEAVE}"}
+    async with (
+        library(tmp_path, says(LEAVE, " [1]"), files=files) as (r, _),
+        serving(r.chat) as url,
+    ):
+        client = Fabrik(url)
+        await client.say(QUESTION.text)
+
+    assert client.text.endswith("\n- [1] rules.md, Leave \\[2027\\]")

@@ -27,11 +27,8 @@ class AskTool:
             raise Mismatch("options may not be empty")
         if isinstance(config, MultiChoiceAsk):
             count = len(config.options)
-            if (
-                not 0
-                <= (config.min or 0)
-                <= min(count, count if config.max is None else config.max)
-            ):
+            most = count if config.max is None else min(count, config.max)
+            if not 0 <= (config.min or 0) <= most:
                 raise Mismatch("min must lie between 0 and both max and the number of options")
         return config
 

@@ -31,7 +31,7 @@ SOURCES = Component(
             "sources": list_of(
                 object_of(
                     {"marker": {"type": "integer"}, "source": STRING},
-                    {"page": {"type": "integer"}, "quote": STRING},
+                    {"page": {"type": "integer"}, "location": STRING, "quote": STRING},
                 )
             )
         }

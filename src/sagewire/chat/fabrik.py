@@ -45,7 +45,7 @@ def is_failure(result: str) -> bool:
 
 def response_in(result: str) -> object:
     """What the user answered, from the sentence in which the client tells of it."""
-    if typed := _TYPED.fullmatch(result):
+    if typed := _TYPED.match(result):
         return typed[1]
     return next((value for words, value in _VERDICTS.items() if result.startswith(words)), result)
 
@@ -65,8 +65,7 @@ def ask_call(config: AskConfig, offered: Collection[str]) -> tuple[str, Json]:
 
 def source_list(citations: Sequence[Cited]) -> str:
     """Citations as text, for a client that shows nothing else of them."""
-    lines = (f"\n- [{one.marker}] {_inert(one.source)}, page {one.page}" for one in citations)
-    return _SOURCES_HEADING + "".join(lines)
+    return _SOURCES_HEADING + "".join(f"\n- [{one.marker}] {_place(one)}" for one in citations)
 
 
 def without_source_list(text: str) -> str:
@@ -74,6 +73,7 @@ def without_source_list(text: str) -> str:
     return answer if heading and _SOURCE_LINES.fullmatch(lines) else text
 
 
-def _inert(name: str) -> str:
-    """A file's name must not become a link or an image in the client's Markdown."""
+def _place(citation: Cited) -> str:
+    """A file's name or heading must not become a link or an image in the client's Markdown."""
+    name = ", ".join(filter(None, (citation.source, citation.location)))
     return re.sub(r"[\\\[\]<>]", r"\\\g<0>", " ".join(name.split()))
