@@ -153,3 +153,10 @@ def holds(text, answer):
         return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", words).casefold()))
 
     return letters(answer) in letters(text)
+
+
+async def test_several_copies_of_a_passage_are_no_reason_to_decline(sage):
+    text = "To erase a wrong note, hold ERASE and press the note."
+    for number in range(3):
+        await sage.ingest(RawSource("a.txt", f"{text}\n\nCopy {number}.".encode()), Scope("copies"))
+    assert text in (await checked(sage, "How do you erase a wrong note?", Scope("copies"))).text

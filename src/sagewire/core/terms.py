@@ -54,7 +54,7 @@ def terms(text: str) -> list[str]:
 def key_terms(text: str) -> list[str]:
     """The distinct terms of `text` less its function words, unless it has no others."""
     distinct = list(dict.fromkeys(terms(text)))
-    return [term for term in distinct if term not in FUNCTION_TERMS] or distinct
+    return [term for term in distinct if term not in _FUNCTION_TERMS] or distinct
 
 
 def _terms_of_piece(piece: str) -> tuple[str, ...]:
@@ -86,4 +86,4 @@ def _stem(word: str) -> str:
     return str(stemmer.stemWord(word)) if stemmer and word.isalpha() else word
 
 
-FUNCTION_TERMS = frozenset(terms(_FUNCTION_WORDS))
+_FUNCTION_TERMS = frozenset(terms(_FUNCTION_WORDS))

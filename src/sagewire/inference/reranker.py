@@ -17,6 +17,8 @@ _ROUNDS = ((3, 4.0), (10, 0.0), (20, -math.inf))
 # much of a bare keyword, even in the one passage that has it.
 _SEARCH_WEIGHT = 3.0
 _OVERLAP_WEIGHT = 3.0
+# In another language the score is the share of words, of which search decides this much.
+_SEARCH_SHARE = 0.2
 
 
 class LocalReranker(LocalModel):
@@ -30,8 +32,11 @@ class LocalReranker(LocalModel):
     ) -> Sequence[ScoredChunk]:
         passages = [candidate.chunk.passage for candidate in candidates]
         scores = await asyncio.to_thread(overlaps, query, passages)
-        # An English model would bury what keyword search found in another language.
-        if self.name != self.default or is_english(query):
+        if self.name == self.default and not is_english(query):
+            # An English model would bury what keyword search found in another language.
+            pairs = zip(scores, candidates, strict=True)
+            scores = [share * (1 + _SEARCH_SHARE * (one.score - 1)) for share, one in pairs]
+        else:
             logits = await self._logits(query, passages, top_k)
             scores = [
                 _sigmoid(logit + _SEARCH_WEIGHT * (one.score - 1) + _OVERLAP_WEIGHT * share)

@@ -11,31 +11,32 @@ from dataclasses import dataclass
 
 from sagewire.core.overlap import best
 from sagewire.core.segments import Kind
+from sagewire.core.terms import terms
 from sagewire.rag.excerpts import Passage
-from sagewire.rag.questions import Form, asks_another_kind, form_of, mentions, names_in
+from sagewire.rag.questions import Form, form_of, is_first_person, mentions, names_in
 
 # Logits against "the documents do not say", fitted by `python -m benchmarks.calibrate`.
 WEIGHTS = {
-    "bias": -1.91,
-    "fact in prose": 0.84,
-    "keywords": 2.46,
-    "yes or no": 1.08,
-    "row": 0.88,
-    "reading": 0.13,
-    "reading of a fact": 0.05,
-    "reading of keywords": 0.06,
-    "relevance, if positive": 0.15,
-    "relevance to a row": 0.52,
-    "relevance": 0.17,
+    "bias": -1.5,
+    "fact in prose": 0.65,
+    "keywords": 2.39,
+    "yes or no": 1.04,
+    "row": 1.76,
+    "reading": 0.14,
+    "reading of a fact": 0.04,
+    "reading of keywords": 0.05,
+    "relevance, if positive": 0.12,
+    "relevance to a row": 0.38,
+    "relevance": 0.19,
     "relevance to a fact": -0.01,
-    "first passage": 1.04,
-    "overlap": 1.48,
-    "passage overlap": 1.75,
-    "passage overlap with a fact": -1.99,
-    "row that nothing singles out": 0,
-    "another kind of the thing": 0,
-    "name not in the row": -2.42,
-    "name not in the passage": -1.79,
+    "first passage": 1.08,
+    "overlap": 1.23,
+    "passage overlap": 1.29,
+    "passage overlap with a fact": -1.8,
+    "row that nothing singles out": -3.66,
+    "fact in the first person": 1.8,
+    "name not in the row": -2.04,
+    "name not in the passage": -1.78,
 }
 # An answer is given if it is at least this likely to be right.
 LEAST_CHANCE = 0.45
@@ -62,13 +63,17 @@ class Candidate:
     def text(self) -> str:
         return f"{self.passage.context(self.part)}\n{self.passage.parts[self.part]}"
 
+    def repeats(self, other: "Candidate") -> bool:
+        """Whether both say the same, as two copies of a document do. That is no reason to doubt."""
+        own, others = (set(terms(one.passage.parts[one.part])) for one in (self, other))
+        return len(own & others) >= 0.9 * len(own | others)
+
     def is_plain_fact(self, question: str) -> bool:
         """The reader's home ground: a factual question, and prose that has every name in it."""
         return (
             form_of(question) is Form.FACT
             and self.kind is Kind.SENTENCE
             and all(mentions(self.passage.chunk.passage, name) for name in names_in(question))
-            and not asks_another_kind(question, self.passage.chunk.passage)
         )
 
     def signs(self, question: str) -> dict[str, float]:
@@ -96,7 +101,7 @@ class Candidate:
             "passage overlap with a fact": self.passage_overlap * fact,
             "row that nothing singles out": row
             and not self.passage.singles_out(self.part, question),
-            "another kind of the thing": asks_another_kind(question, self.passage.chunk.passage),
+            "fact in the first person": fact and is_first_person(question),
             "name not in the row": bool(absent) and row,
             "name not in the passage": missing and not fact,
         }
@@ -113,7 +118,8 @@ def likeliest(question: str, candidates: Sequence[Candidate]) -> Candidate | Non
     held = sum(
         own
         for own, candidate in zip(odds, candidates, strict=True)
-        if candidate.source == choice.source and candidate.part in quoted
+        if (candidate.source == choice.source and candidate.part in quoted)
+        or candidate.repeats(choice)
     )
     return choice if held / (1 + sum(odds)) >= LEAST_CHANCE else None
 

@@ -74,7 +74,10 @@ class ExtractiveAnswerer:
         # A full stop keeps the reader from running one row or line into the next.
         parts = [one.passage.parts[one.part] for one in source]
         parts = [part + "." * part[-1].isalnum() for part in parts]
-        margins = await self.reader.read(question, parts, context=source[0].passage.chunk.place)
+        # Shown a caption twice, it might find the answer in the copy that is only context.
+        passage = source[0].passage
+        above = [one for one in passage.chunk.place.split(" > ") if one not in passage.parts]
+        margins = await self.reader.read(question, parts, context=" > ".join(above))
         return [replace(one, reading=margin) for one, margin in zip(source, margins, strict=True)]
 
     async def _judged(self, question: str, sources: list[list[Candidate]]) -> list[Candidate]:

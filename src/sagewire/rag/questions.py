@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from enum import Enum, auto
-from itertools import pairwise
 
-from sagewire.core.terms import FUNCTION_TERMS, FUNCTION_WORDS, terms, words
+from sagewire.core.terms import FUNCTION_WORDS, terms, words
 
 
 class Form(Enum):
@@ -37,6 +36,11 @@ def form_of(question: str) -> Form:
     if re.match(r"(?:what|which|who|when|where|why|how)\b", lowered):
         return Form.HOW_TO if _FORMS[Form.HOW_TO].search(lowered) else Form.FACT
     return next((form for form, sign in _FORMS.items() if sign.search(lowered)), Form.KEYWORDS)
+
+
+def is_first_person(question: str) -> bool:
+    """The reader takes "I" for somebody whom the passage does not mention."""
+    return bool(re.search(r"\b(?:i|my|me|we|our)\b", question.lower()))
 
 
 def names_in(question: str) -> list[str]:
@@ -71,14 +75,3 @@ def mentions(text: str, name: str) -> bool:
     # A long word's first letters are enough, since no stemmer takes "Italian" to "Italy".
     beginnings = {term[:4] for term in held}
     return any(t in held or (t.isalpha() and t[:4] in beginnings) for t in terms(name))
-
-
-def asks_another_kind(question: str, text: str) -> bool:
-    """Whether the question says "parental leave" where `text` only knows "paid leave"."""
-    qualified = {term for before, term in pairwise(terms(text)) if before not in FUNCTION_TERMS}
-    return any(
-        term in qualified
-        and FUNCTION_TERMS.isdisjoint((before, term))
-        and not mentions(text, before)
-        for before, term in pairwise(terms(question))
-    )
