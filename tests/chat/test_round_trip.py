@@ -15,6 +15,7 @@ from sagewire.stream import (
     MultiChoiceAsk,
     StreamOptions,
     Text,
+    TextAsk,
     Tool,
     fold,
 )
@@ -241,3 +242,15 @@ async def test_a_call_that_the_client_skipped_is_reported_as_unanswered():
         await run(r.chat, Message.user("Go"), result(events[-2]["id"], "Rome"))
 
     assert r.told() == ["The tool failed: No answer came.", "Rome"]
+
+
+@pytest.mark.parametrize("ending", ["", ". Carry on."])
+async def test_what_the_user_typed_is_read_from_the_start_of_the_result(ending):
+    provider = Custom([Ask("a", TextAsk("Name?")), Done()], [Text("Hello"), Done()])
+    chat, tools = Chat(provider), [Tool("__fabrik_ask_text")]
+    call = only(await run(chat, tools=tools), "tool_call_done")
+
+    reply = result(call["id"], f'The user responded: "Ann "B" Lee"{ending}')
+    await run(chat, Message.user("Go"), reply, tools=tools)
+
+    assert provider.requests[-1].messages[-1].parts[0].response == 'Ann "B" Lee'
