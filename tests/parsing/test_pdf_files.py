@@ -89,4 +89,5 @@ def test_damage_gives_text_or_a_refusal(changes):
     for position, byte in changes:
         content[position % len(content)] = byte
     with suppress(UnreadableDocument):
-        assert any(page.text for page in parse("a.pdf", bytes(content)).pages)
+        parsed = FileParser(scans="none").parse(RawSource("a.pdf", bytes(content)))
+        assert any(page.text for page in parsed.pages)

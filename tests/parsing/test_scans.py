@@ -193,8 +193,12 @@ def test_each_frame_of_a_tiff_is_a_page():
 
 @pytest.mark.parametrize(
     "image",
-    [Image.effect_mandelbrot((400, 300), (-2, -1, 1, 1), 50), picture("Save", (96, 96))],
-    ids=["picture", "icon"],
+    [
+        Image.effect_mandelbrot((400, 300), (-2, -1, 1, 1), 50),
+        picture("Save", (96, 96)),
+        picture("8"),
+    ],
+    ids=["picture", "icon", "stray mark"],
 )
 def test_an_image_without_text_is_not_a_document(image):
     with pytest.raises(UnsupportedFormat, match="no text"):

@@ -40,7 +40,9 @@ def _open(content: bytes) -> Image.Image:
     except Image.DecompressionBombError:
         raise TooLarge(_TOO_LARGE) from None
     except (UnidentifiedImageError, OSError):
-        raise UnreadableDocument("The file is corrupt, or not an image despite its name.") from None
+        raise UnreadableDocument(
+            "The image is corrupt, or of a rare kind. Save it as PNG."
+        ) from None
 
 
 def _sheets(image: Image.Image, *, decode: bool) -> Iterator[Sheet | None]:

@@ -43,14 +43,18 @@ class Found:
         return width / height
 
     @property
+    def letters(self) -> int:
+        """A Chinese character is as wide as two."""
+        return len("".join(self.text.split())) + len(UNSPACED.findall(self.text))
+
+    @property
     def sure(self) -> bool:
         return self.confidence >= _LEAST_CONFIDENCE and any(map(str.isalnum, self.text))
 
     @property
     def whole(self) -> bool:
         """Given a script that it lacks, the model is confident of the few marks that it knows."""
-        letters = len("".join(self.text.split())) + len(UNSPACED.findall(self.text))
-        return self.sure and letters > self.length / 2 and not _HALF_KNOWN.search(self.text)
+        return self.sure and self.letters > self.length / 2 and not _HALF_KNOWN.search(self.text)
 
 
 def lines_in(picture: Image.Image) -> tuple[list[Found], float]:

@@ -18,7 +18,9 @@ def _bind(name: str, result: Any, *arguments: Any) -> Any:
     return PYFUNCTYPE(result, c_void_p, *arguments)(address(getattr(raw, name)))
 
 
-char_code = _bind("FPDFText_GetUnicode", c_uint, c_int)
+# With no declared arguments a call is quicker, but its pointer must be a `c_void_p`.
+char_code = _bind("FPDFText_GetUnicode", c_uint)
+char_code.argtypes = None
 char_box = _bind("FPDFText_GetLooseCharBox", c_int, c_int, c_void_p)
 char_origin = _bind("FPDFText_GetCharOrigin", c_int, c_int, c_void_p, c_void_p)
 char_object = _bind("FPDFText_GetTextObject", c_size_t, c_int)
@@ -31,6 +33,7 @@ page_object = _bind("FPDFPage_GetObject", c_void_p, c_int)
 form_length = _bind("FPDFFormObj_CountObjects", c_int)
 form_object = _bind("FPDFFormObj_GetObject", c_void_p, c_ulong)
 object_type = _bind("FPDFPageObj_GetType", c_int)
+object_font = _bind("FPDFTextObj_GetFont", c_size_t)
 object_bounds = _bind("FPDFPageObj_GetBounds", c_int, *[c_void_p] * 4)
 object_matrix = _bind("FPDFPageObj_GetMatrix", c_int, c_void_p)
 path_mode = _bind("FPDFPath_GetDrawMode", c_int, c_void_p, c_void_p)

@@ -14,6 +14,7 @@ _Point = tuple[float, float]
 
 _DRAWN = (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE)
 _THICKEST_RULE = 3.0
+_SMALLEST_CELL = 10.0
 _RECTANGLE_SEGMENTS = 5
 # A page with more objects than this is a map or a plot.
 _MOST_OBJECTS = 30_000
@@ -45,12 +46,13 @@ def _gather(objects: Iterable[int], outer: Any, drawing: Drawing) -> None:
             _gather(inner, _matrix(item, outer), drawing)
         elif kind in _DRAWN and calls.object_bounds(item, *slots):
             box: Any = outer.on_rect(*edges[:]) if outer else tuple(edges[:])
+            width, height = box[2] - box[0], box[3] - box[1]
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 drawing.images.append(box)
-            elif box[2] - box[0] > _THICKEST_RULE and box[3] - box[1] > _THICKEST_RULE:
-                drawing.rules.extend(filter(_is_rule, _pieces(item, outer)))
-            elif _is_rule(box):
+            elif (width <= _THICKEST_RULE) != (height <= _THICKEST_RULE):
                 drawing.rules.append(box)
+            elif width > _SMALLEST_CELL or height > _SMALLEST_CELL:
+                drawing.rules.extend(filter(_is_rule, _pieces(item, outer)))
 
 
 def _is_rule(box: Rectangle) -> bool:

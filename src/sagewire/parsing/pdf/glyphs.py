@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from ctypes import c_float, create_string_buffer
+from ctypes import c_void_p, create_string_buffer
 from functools import lru_cache
 from itertools import groupby, pairwise, repeat
 from typing import Any
@@ -19,8 +19,6 @@ _Floats = NDArray[np.float64]
 _Indexes = NDArray[np.intp]
 
 _SPACES = np.array([code for code in range(0x3001) if chr(code).isspace()])
-# PDFium reports a hyphen that ends a line as U+0002 or U+FFFE.
-_HYPHENS = np.array([2, 0xAD, 0xFFFE])
 _UNMAPPED_SHARE = 0.4
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]+")
 # TeX draws an accent as a character of its own, just before the letter.
@@ -81,8 +79,9 @@ def words_of(text_page: Any) -> tuple[list[Word], int]:
 
 def _characters(handle: int, count: int) -> tuple[str, _Indexes, NDArray[np.bool_]]:
     """The visible characters, their indexes in PDFium, and which of them follow a space."""
-    codes = np.fromiter(map(calls.char_code, repeat(handle), range(count)), "<u4")
-    codes[np.isin(codes, _HYPHENS)] = ord("-")
+    codes = np.fromiter(map(calls.char_code, repeat(c_void_p(handle)), range(count)), "<u4")
+    # PDFium reports a hyphen that ends a line as U+0002 or U+FFFE.
+    codes[(codes == 2) | (codes == 0xAD) | (codes == 0xFFFE)] = ord("-")
     control = (codes < 32) | ((codes >= 0x7F) & (codes < 0xA0)) | (codes > 0x10FFFF)
     space = np.isin(codes, _SPACES, kind="table")
     # A font that does not say which letters its shapes stand for gives these codes instead.
@@ -127,18 +126,23 @@ def _styles(handle: int, indexes: _Indexes, rectangles: _Floats) -> tuple[list[S
     """The styles in use, and for each character the number of its own."""
     # A character that follows on from another of the same height is of the same style.
     moved = np.diff(rectangles[:, 1::2], axis=0).any(1)
-    begins = np.r_[True, moved | (np.diff(indexes) > 1)]
-    objects = np.fromiter(map(calls.char_object, repeat(handle), indexes[begins].tolist()), "u8")
-    begins[begins.copy()] = np.r_[True, objects[1:] != objects[:-1]]
-    matrix, name = (c_float * 6)(), create_string_buffer(256)
+    asked = np.flatnonzero(np.r_[True, moved | (np.diff(indexes) > 1)])
+    objects = np.fromiter(map(calls.char_object, repeat(handle), indexes[asked].tolist()), "u8")
+    fresh = np.r_[True, objects[1:] != objects[:-1]]
+    firsts = indexes[asked[fresh]].tolist()
+    matrices = np.zeros((len(firsts), 6), np.float32)
+    list(map(calls.char_matrix, repeat(handle), firsts, _addresses(matrices)))
+    fonts = map(calls.object_font, objects[fresh].tolist())
+    sizes = map(calls.char_size, repeat(handle), firsts)
+    settings = list(zip(fonts, sizes, *np.nan_to_num(matrices).T[:4].tolist(), strict=True))
+    name = create_string_buffer(256)
     styles: dict[Style, int] = {}
-    numbers = []
-    for index in indexes[begins].tolist():
-        calls.char_matrix(handle, index, matrix)
+    numbers = {}
+    for setting, index in dict(zip(settings, firsts, strict=True)).items():
         calls.char_font(handle, index, name, len(name), None)
-        style = _style(name.value, calls.char_size(handle, index), *matrix[:4])
-        numbers.append(styles.setdefault(style, len(styles)))
-    return list(styles), np.array(numbers)[np.cumsum(begins) - 1]
+        numbers[setting] = styles.setdefault(_style(name.value, *setting[1:]), len(styles))
+    lengths = np.diff(asked[fresh], append=len(indexes))
+    return list(styles), np.repeat([numbers[setting] for setting in settings], lengths)
 
 
 def _as_seen(style: Style, heights: _Floats, turns: int) -> Style:

@@ -92,10 +92,10 @@ def _both_unspaced(before: str, after: str) -> bool:
 def _style(parts: Sequence[Text]) -> Style:
     """The usual size, and the emphasis that all the parts with letters in them share."""
     first = parts[0].style
-    if all(part.style == first for part in parts):
+    if [part.style for part in parts].count(first) == len(parts):
         return first
     lettered = [part for part in parts if any(map(str.isalnum, part.text))] or parts
-    sizes = sorted(part.style.size for part in lettered for _ in part.text)
+    sizes = sorted([part.style.size for part in lettered for _ in part.text])
     return Style(
         sizes[len(sizes) // 2],
         all(part.style.bold for part in lettered),

@@ -155,7 +155,7 @@ NUMBERING = re.compile(r"(?:\d{1,3}[.)]|\(\d{1,3}\)|\(?(?:[a-z]|[ivx]{2,4})\)|[a
 
 
 def bounds(things: Sequence[Placed]) -> Box:
-    # This is the hottest loop in reading a page, and `min` and `max` take three times as long.
+    # This runs for every span, line and cell, and is quicker than `min` and `max`.
     first = things[0]
     left, top, right, bottom = first.left, first.top, first.right, first.bottom
     for thing in things[1:]:

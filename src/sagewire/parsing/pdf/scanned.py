@@ -23,6 +23,7 @@ _TYPE_SHARE = 0.8
 # In multiples of a line's height. A shorter mark that cannot be read may be part of a picture.
 _SHORTEST_LINE = 5
 _NARROWEST_COLUMN = 11
+_SHORTEST_TEXT = 4
 
 
 def recognised(picture: Image.Image, page: Box) -> tuple[Sheet, bool]:
@@ -31,7 +32,11 @@ def recognised(picture: Image.Image, page: Box) -> tuple[Sheet, bool]:
     lost = sum(x.length for x in found if x.length > _SHORTEST_LINE and not x.whole)
     read = sum(x.length for x in found if x.whole)
     incomplete = lost > max(2 * _SHORTEST_LINE, read / 8)
-    kept = [x for x in found if (x.whole and read > lost if incomplete else x.sure)]
+    # Where most is lost, what seems to be read is likely to be look-alike letters.
+    kept = [x for x in found if (x.whole and read > lost / 2 if incomplete else x.sure)]
+    # Shapes in a photograph are often taken for a letter or two.
+    if all(x.letters < _SHORTEST_TEXT for x in kept):
+        kept = []
 
     cos, sin = math.cos(angle), math.sin(angle)
     points = max(page.right - page.left, page.bottom - page.top) / max(picture.size)
