@@ -11,6 +11,7 @@ from sagewire.core.answers import (
     Excerpt,
     Outcome,
     QueryOptions,
+    Support,
     Turn,
     Usage,
 )
@@ -78,6 +79,7 @@ __all__ = [  # noqa: RUF022
     "Outcome",
     "QueryOptions",
     "ScoredChunk",
+    "Support",
     "Turn",
     "Usage",
     # Errors

@@ -17,6 +17,7 @@ from sagewire.core.ports import (
     Reader,
     Reranker,
     Span,
+    SupportChecker,
     Tracer,
     VectorStore,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "Reader",
     "Reranker",
     "Span",
+    "SupportChecker",
     "Tracer",
     "VectorStore",
 ]

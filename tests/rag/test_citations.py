@@ -1,13 +1,19 @@
+import asyncio
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sagewire import Chunk, ScoredChunk
-from sagewire.rag.citations import cite
+from sagewire.rag.citations import answer_from
 from sagewire.rag.markers import find_markers
 
 PAGE = "Preamble. Leave is 20 days a year. Pay comes monthly. Dogs are welcome."
 SOURCES = [ScoredChunk(Chunk(f"c{n}", "d", PAGE[10:], 1, n, start=10), 1) for n in range(1, 13)]
+
+
+def cite(text, sources):
+    return asyncio.run(answer_from(text, sources)).citations
 
 
 def cited(text):

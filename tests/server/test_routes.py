@@ -47,6 +47,7 @@ async def test_an_answer_is_tokens_citations_usage_and_one_completion(client):
         "outcome": "answered",
         "grounded": True,
         "text": "20 days of leave [1]",
+        "unsupported": [],
     }
     cited = frames[2][1]
     page = (await client.get(f"/api/documents/{cited['document_id']}/pages/{cited['page']}")).json()

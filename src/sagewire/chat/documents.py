@@ -10,9 +10,10 @@ from sagewire.chat.tools import ServerTool, ToolError
 from sagewire.core.answers import Answer, AnswerEvent, Outcome, Turn
 from sagewire.core.documents import ScoredChunk
 from sagewire.core.limits import MAX_QUESTION_CHARS
+from sagewire.core.ports import SupportChecker
 from sagewire.core.scope import Scope
 from sagewire.core.text import clean_text
-from sagewire.rag.citations import cite, outcome_of
+from sagewire.rag.citations import answer_from, outcome_of
 from sagewire.rag.markers import find_markers
 from sagewire.rag.prompts import CITING_RULES, source_block
 from sagewire.rag.small_talk import small_talk_reply
@@ -33,6 +34,10 @@ _TURNS_KEPT = 20
 
 class Documents(Protocol):
     """What a chat needs of a document collection. `RagSage.chat` supplies one."""
+
+    @property
+    def checker(self) -> SupportChecker | None:
+        """What checks a model's sentences against their sources."""
 
     async def standalone(self, question: str, history: Sequence[Turn]) -> str:
         """The question as it is searched for."""
@@ -88,11 +93,12 @@ class Research:
             return question
         return Message("user", [TextPart(f"{self.sources.opening}\n\n"), *question.parts])
 
-    def answer(self, texts: Sequence[str]) -> Answer:
+    async def answer(self, texts: Sequence[str]) -> Answer:
         """The texts of the run's replies, with what they cite."""
         text = "\n\n".join(texts)
         outcome = Outcome.CONVERSATIONAL if self._is_small_talk else outcome_of(texts[-1])
-        return Answer(text, tuple(cite(text, self.sources.passages)), outcome)
+        answer = await answer_from(text, self.sources.passages, checker=self._documents.checker)
+        return replace(answer, outcome=outcome)
 
     async def _again(self, arguments: Json, scope: Scope) -> str:
         if not (query := _query(arguments["query"])):

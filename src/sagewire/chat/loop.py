@@ -76,7 +76,7 @@ class Run:
                         yield batch
             if paused or not owed:
                 repairs.check_none_left()
-                yield self._end(done, reply.waits)
+                yield await self._end(done, reply.waits)
                 return
             self._tell_results()
         repairs.check_none_left()
@@ -104,7 +104,7 @@ class Run:
             yield [StepDone(step, "done", elapsed_ms(since))]
             if not (self.research.sources.passages or self.offer.has_extras):
                 self._texts.append(NOT_FOUND_MESSAGE)
-                yield [Text(NOT_FOUND_MESSAGE), *self._end(Done(), ())]
+                yield [Text(NOT_FOUND_MESSAGE), *await self._end(Done(), ())]
         earlier = await asyncio.to_thread(without_old_citations, earlier)
         thread.history = [*earlier, self.research.with_sources(question)]
 
@@ -146,11 +146,11 @@ class Run:
             thread.turn.append(Message("user", [results[call.id] for call in calls]))
             thread.results = []
 
-    def _end(self, done: Done, waits: Sequence[Wait]) -> list[StreamEvent]:
+    async def _end(self, done: Done, waits: Sequence[Wait]) -> list[StreamEvent]:
         events: list[StreamEvent] = []
         done = replace(done, usage=self._usage, replay=None)
         if self.research:
-            answer = self.research.answer(self._texts)
+            answer = await self.research.answer(self._texts)
             if answer.citations or not waits:
                 events, done = self.offer.cited(answer, self._usage)
         if waits:

@@ -98,7 +98,9 @@ class Offer:
             shown = [ComponentStart(part_id, SOURCES.name), ComponentDone(part_id, props)]
         elif citations and self.is_fabrik:
             shown = [Text(fabrik.source_list(citations))]
-        return shown, Done(usage, answer.outcome, answer.grounded, citations)
+        return shown, Done(
+            usage, answer.outcome, answer.grounded, citations, answer.unsupported or None
+        )
 
 
 def _declared(tool: Tool) -> Offered:

@@ -53,7 +53,9 @@ async def ask(settings: Settings, question: str, paths: Sequence[str], as_json: 
         answer = await buffered(stream)
     citations = [asdict(citation) for citation in answer.citations]
     verdict = {"outcome": answer.outcome, "grounded": answer.grounded}
-    return show_json({"text": answer.text, **verdict, "citations": citations})
+    return show_json(
+        {"text": answer.text, **verdict, "citations": citations, "unsupported": answer.unsupported}
+    )
 
 
 @click.command()
@@ -111,3 +113,5 @@ async def _show_answer(stream: AsyncGenerator[AnswerEvent, None]) -> None:
         note("This answer cites no source.")
     for citation in done.citations:
         show_source(f"[{citation.marker}]", citation.source, citation.location, citation.quote)
+    for sentence in done.unsupported:
+        show(click.style(f"Not backed by its source: {clean_text(sentence)}", fg="yellow"))

@@ -61,6 +61,7 @@ model_options = together(
     option("--reranker", metavar="NAME", help="A hub name, a folder, or SERVICE:NAME."),
     option("--reranker-url", metavar="URL", help="Where a hosted reranker is served."),
     option("--reader", metavar="NAME", help="A hub name or a folder."),
+    option("--checker", metavar="NAME", help="A hub name or a folder."),
     option(
         "--precision",
         type=click.Choice(["int8", "fp32"]),

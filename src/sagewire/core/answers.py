@@ -87,20 +87,25 @@ class _Reply:
     text: str
     citations: Sequence[Citation] = ()
     outcome: Outcome = Outcome.ANSWERED
+    unsupported: Sequence[str] = ()
 
     @property
     def grounded(self) -> bool:
-        """True for an answer that has a citation, and none that failed its check."""
+        """True for an answer that has a citation, and no sentence that failed its check."""
         return (
             self.outcome is Outcome.ANSWERED
             and bool(self.citations)
+            and not self.unsupported
             and all(citation.supported is not False for citation in self.citations)
         )
 
 
 @dataclass(frozen=True, slots=True)
 class Answer(_Reply):
-    """A whole answer. `text` is exactly the stream's tokens, joined."""
+    """A whole answer. `text` is exactly the stream's tokens, joined.
+
+    `unsupported` has the sentences that their sources do not back.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,11 +118,19 @@ AnswerEvent = AnswerToken | Citation | Usage | AnswerComplete
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
-    """An answerer's word that its next marker, from `[1]`, is for text that it copied.
+    """The stretch `text[start:end]` of one of the sources, counted from 0.
 
-    The text is `sources[source].chunk.text[start:end]`.
+    An answerer yields one to say that its next marker, from `[1]`, is for text that it copied.
     """
 
     source: int
     start: int
     end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """Whether sources back a sentence, or None if that cannot be judged, and where they do."""
+
+    supported: bool | None
+    excerpts: Sequence[Excerpt] = ()

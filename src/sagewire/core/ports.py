@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Protocol, runtime_checkable
 
-from sagewire.core.answers import Excerpt, Turn
+from sagewire.core.answers import Excerpt, Support, Turn
 from sagewire.core.documents import (
     Chunk,
     Document,
@@ -110,6 +110,17 @@ class LLMClient(Protocol):
 class Answerer(Protocol):
     def answer(self, question: str, sources: Sequence[ScoredChunk]) -> AsyncIterator[str | Excerpt]:
         """Stream a reply in which `[1]` cites the first source, or else `NOT_FOUND_MESSAGE`."""
+
+
+@runtime_checkable
+class SupportChecker(Protocol):
+    async def check(self, claim: str, chunks: Sequence[Chunk]) -> Support:
+        """Say whether the chunks, alone or together, back one sentence of an answer."""
+
+
+class Entailment(Protocol):
+    async def entailment(self, premises: Sequence[str], claim: str) -> Sequence[float]:
+        """For each premise, the chance that the claim follows from it."""
 
 
 @runtime_checkable

@@ -21,6 +21,7 @@ class Encoder:
     def __init__(self, model: BuiltModel, *, threads: int) -> None:
         self.window = model.window
         self.fingerprint = model.fingerprint
+        self.labels = model.labels
         self._truncation = Truncation(model.window)
         tokenizer = Tokenizer.from_file(model.folder / "tokenizer.json")
         tokenizer.padding = tokenizer.truncation = None

@@ -19,7 +19,7 @@ _CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 def build_graph(
     config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], *, head: str, int8: bool
 ) -> onnx.ModelProto:
-    """`head` is `mean` or `first` for an embedder, `score` for a reranker, `span` for a reader."""
+    """`head` is `mean` or `first` to embed, `score` to classify, and `span` to read."""
     graph = _Graph(config, weights, int8=int8)
     hidden = graph.embeddings()
     last = config["num_hidden_layers"] - 1

@@ -37,7 +37,7 @@ def build_once(name: str, task: Task, precision: Precision, card: Path) -> None:
         if missing := [file for file in _NEEDED if not (source / file).is_file()]:
             raise ModelUnavailable(f"The {task} {name!r} has no {' or '.join(missing)}.")
         try:
-            graph, window = _convert(source, task, precision)
+            graph, facts = _convert(source, task, precision)
         except (KeyError, TypeError, ValueError, SafetensorError) as error:
             raise ModelUnavailable(
                 f"{name!r} cannot be the {task}, which must be a BERT or RoBERTa model "
@@ -56,7 +56,7 @@ def build_once(name: str, task: Task, precision: Precision, card: Path) -> None:
         with (source / _WEIGHTS).open("rb") as weights:
             fingerprint = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
         draft = card.with_suffix(".draft")
-        draft.write_text(json.dumps({"window": window, "fingerprint": fingerprint}))
+        draft.write_text(json.dumps({**facts, "fingerprint": fingerprint}))
         draft.replace(card)
 
 
@@ -83,19 +83,24 @@ def _download(name: str, task: Task) -> Path:
     return folder
 
 
-def _convert(source: Path, task: Task, precision: Precision) -> tuple[onnx.ModelProto, int]:
+def _convert(
+    source: Path, task: Task, precision: Precision
+) -> tuple[onnx.ModelProto, dict[str, Any]]:
     config = _settings(source / "config.json")
     if config["model_type"] not in _ARCHITECTURES or config["hidden_act"] != "gelu":
         raise ValueError(f"it is {config['model_type']} with {config['hidden_act']}")
-    if task == "reranker" and len(config["id2label"]) != 1:
+    labels = [label.lower() for _, label in sorted(config.get("id2label", {}).items())]
+    if task == "reranker" and len(labels) != 1:
         raise ValueError("it gives no single score")
+    if task == "checker" and "entailment" not in labels:
+        raise ValueError("it has no label for entailment")
     first_token = _settings(source / "1_Pooling/config.json").get("pooling_mode_cls_token")
-    head = {"embedder": "first" if first_token else "mean", "reranker": "score", "reader": "span"}
+    head = {"embedder": "first" if first_token else "mean", "reader": "span"}.get(task, "score")
     weights = load_file(source / _WEIGHTS)
-    graph = build_graph(config, weights, head=head[task], int8=precision == "int8")
+    graph = build_graph(config, weights, head=head, int8=precision == "int8")
     positions = config["max_position_embeddings"] - first_position(config)
     trained = _settings(source / "sentence_bert_config.json").get("max_seq_length")
-    return graph, min(trained or positions, positions)
+    return graph, {"window": min(trained or positions, positions), "labels": labels}
 
 
 def _settings(file: Path) -> Any:

@@ -12,10 +12,10 @@ from platformdirs import user_cache_path
 from sagewire.core.errors import ModelUnavailable
 
 Precision = Literal["int8", "fp32"]
-Task = Literal["embedder", "reranker", "reader"]
+Task = Literal["embedder", "reranker", "reader", "checker"]
 
 # Raise this when the graph changes, so that every cached model is built again.
-_RECIPE = 1
+_RECIPE = 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class BuiltModel:
     folder: Path
     window: int
     fingerprint: str
+    labels: list[str]
 
 
 def built_model(name: str, task: Task, precision: Precision) -> BuiltModel:

@@ -21,7 +21,7 @@ from sagewire.core.documents import ScoredChunk
 from sagewire.core.errors import InvalidInput, ModelError
 from sagewire.core.scope import Scope
 from sagewire.core.text import clean_text
-from sagewire.rag.citations import cite, outcome_of
+from sagewire.rag.citations import answer_from
 from sagewire.rag.closing import closing
 from sagewire.rag.follow_ups import FollowUpRewriter
 from sagewire.rag.fragments import word_by_word
@@ -36,7 +36,10 @@ _TURN_CHARS = 600
 
 
 class QueryEngine:
-    """Answers through `answerer`, or through `llm` prompted with the numbered sources."""
+    """Answers through `answerer`, or through `llm` prompted with the numbered sources.
+
+    With no `checker`, a model's citations are resolved but its sentences are not checked.
+    """
 
     def __init__(
         self,
@@ -49,6 +52,7 @@ class QueryEngine:
         rewriter: ports.QueryRewriter | None = None,
         tracer: ports.Tracer | None = None,
         answerer: ports.Answerer | None = None,
+        checker: ports.SupportChecker | None = None,
     ) -> None:
         if answerer is None:
             if llm is None:
@@ -56,6 +60,7 @@ class QueryEngine:
             answerer = LLMAnswerer(llm)
         self.retriever = Retriever(embedder, vector_store, lexical_store, reranker)
         self._answerer = answerer
+        self._checker = checker
         self._rewriter = rewriter or FollowUpRewriter(embedder)
         self._tracer = tracer or Untraced()
 
@@ -95,13 +100,14 @@ class QueryEngine:
             text = "".join(tokens)
             if not text.strip():
                 raise ModelError("The model's reply was empty.", code="empty")
-            citations = tuple(cite(text, sources, excerpts))
-            outcome = Outcome.CONVERSATIONAL if small_talk else outcome_of(text)
-            span.set(outcome=outcome.value, sources=len(sources), citations=len(citations))
-        for citation in citations:
+            with span.child("check"):
+                answer = await answer_from(text, sources, checker=self._checker, excerpts=excerpts)
+            outcome = Outcome.CONVERSATIONAL if small_talk else answer.outcome
+            span.set(outcome=outcome.value, sources=len(sources), citations=len(answer.citations))
+        for citation in answer.citations:
             yield citation
         yield Usage(len(sources), len(tokens))
-        yield AnswerComplete(text, citations, outcome)
+        yield AnswerComplete(text, answer.citations, outcome, answer.unsupported)
 
     async def query(
         self,
@@ -128,4 +134,4 @@ class QueryEngine:
 async def buffered(stream: AsyncGenerator[AnswerEvent, None]) -> Answer:
     async with aclosing(stream) as events:
         (done,) = [event async for event in events if isinstance(event, AnswerComplete)]
-    return Answer(done.text, done.citations, done.outcome)
+    return Answer(done.text, done.citations, done.outcome, done.unsupported)

@@ -17,11 +17,11 @@ from sagewire.rag.questions import Form, form_of, is_first_person, mentions, nam
 
 # Logits against "the documents do not say", fitted by `python -m benchmarks.calibrate`.
 WEIGHTS = {
-    "bias": -1.5,
-    "fact in prose": 0.65,
-    "keywords": 2.39,
-    "yes or no": 1.04,
-    "row": 1.76,
+    "bias": -1.41,
+    "fact in prose": 0.45,
+    "keywords": 2.37,
+    "yes or no": 1.01,
+    "row": 1.74,
     "reading": 0.14,
     "reading of a fact": 0.04,
     "reading of keywords": 0.05,
@@ -29,14 +29,14 @@ WEIGHTS = {
     "relevance to a row": 0.38,
     "relevance": 0.19,
     "relevance to a fact": -0.01,
-    "first passage": 1.08,
-    "overlap": 1.23,
-    "passage overlap": 1.29,
-    "passage overlap with a fact": -1.8,
-    "row that nothing singles out": -3.66,
-    "fact in the first person": 1.8,
+    "first passage": 1.01,
+    "overlap": 1.13,
+    "passage overlap": 1.42,
+    "passage overlap with a fact": -1.74,
+    "row that nothing singles out": -3.7,
+    "fact in the first person": 2.0,
     "name not in the row": -2.04,
-    "name not in the passage": -1.78,
+    "name not in the passage": -1.8,
 }
 # An answer is given if it is at least this likely to be right.
 LEAST_CHANCE = 0.45

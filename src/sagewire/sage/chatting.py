@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sagewire.core.answers import AnswerEvent, QueryOptions, Turn
 from sagewire.core.documents import ScoredChunk
+from sagewire.core.ports import SupportChecker
 from sagewire.core.scope import Scope
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ class SageDocuments:
     async def sources(self, query: str, scope: Scope) -> Sequence[ScoredChunk]:
         await self.check_embedder()
         return await self.sage.engine.retriever.sources(query, scope, self.options)
+
+    @property
+    def checker(self) -> SupportChecker | None:
+        return self.sage.models.checker
 
     def answer(
         self, question: str, scope: Scope, history: Sequence[Turn]

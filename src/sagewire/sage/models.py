@@ -6,10 +6,17 @@ from typing import Any, TypeVar
 from sagewire import providers
 from sagewire.core import ports
 from sagewire.core.errors import InvalidInput
-from sagewire.inference import LocalEmbedder, LocalModel, LocalReader, LocalReranker
+from sagewire.inference import (
+    LocalEmbedder,
+    LocalEntailment,
+    LocalModel,
+    LocalReader,
+    LocalReranker,
+)
 from sagewire.rag.chunking import OutlineChunker
 from sagewire.rag.extractive import ExtractiveAnswerer
 from sagewire.rag.llm import LLMAnswerer
+from sagewire.rag.support import EntailmentChecker
 from sagewire.sage.settings import LOCAL, Settings
 from sagewire.stream import Provider, ProviderLLM
 
@@ -33,8 +40,14 @@ class Models:
         self.provider = model if isinstance(model, Provider) else None
         self.llm = ProviderLLM(model) if isinstance(model, Provider) else model
         self.answerer: ports.Answerer
+        # The keyless answer is its own quote, and needs no check.
+        self.checker: ports.SupportChecker | None = None
         if self.llm:
             self.answerer = LLMAnswerer(self.llm)
+            checker = self._local(LocalEntailment, settings.get("checker"))
+            self.checker = (
+                EntailmentChecker(checker) if isinstance(checker, LocalEntailment) else checker
+            )
         else:
             judge = self.reranker if isinstance(self.reranker, ports.Judge) else None
             reader = self._local(LocalReader, settings.get("reader"))

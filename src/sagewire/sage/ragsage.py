@@ -58,6 +58,7 @@ class RagSage:
             lexical_store=store.lexical_store,
             reranker=models.reranker,
             answerer=models.answerer,
+            checker=models.checker,
             rewriter=LLMRewriter(models.llm) if models.llm else None,
             tracer=tracer,
         )

@@ -20,6 +20,7 @@ class Settings(TypedDict, total=False):
     reranker: str | ports.Reranker | None
     reranker_url: str | None
     reader: str | ports.Reader | None
+    checker: str | ports.SupportChecker | None
     precision: Precision
     contextualize: bool
     vision: bool

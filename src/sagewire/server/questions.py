@@ -53,21 +53,29 @@ async def ask(request: Request) -> Response:
         asked, tail = Question(request.query_params.get("question", "")), b"\nid: asked\n\n"
     question, scope = checked_question(asked.question), service.filtered(asked.filters)
 
-    def frame(name: str, payload: object) -> bytes:
-        return b"event: %b\ndata: %b%b" % (name.encode(), to_json(payload), tail)
+    has_ended = False
 
-    async def frames() -> AsyncGenerator[bytes, None]:
-        await service.ready.wait()
-        answer = service.sage.stream(question, scope, history=asked.history or ())
-        try:
-            async with aclosing(answer) as events:
-                async for event in events:
-                    yield frame(*_named(event))
-        except Exception as error:
-            _, code, message = describe(error)
-            yield frame("error", {"message": message, "code": code})
+    async def frames() -> AsyncGenerator[tuple[str, object], None]:
+        nonlocal has_ended
+        async with aclosing(
+            service.sage.stream(question, scope, history=asked.history or ())
+        ) as events:
+            async for event in events:
+                has_ended = isinstance(event, AnswerComplete)
+                yield _named(event)
 
-    return EventStream(frames(), service.pacing)
+    def fail(error: Exception) -> tuple[str, object] | None:
+        _, code, message = describe(error)
+        return None if has_ended else ("error", {"message": message, "code": code})
+
+    def encode(frame: tuple[str, object] | None) -> bytes:
+        return (
+            b"event: %b\ndata: %b%b" % (frame[0].encode(), to_json(frame[1]), tail)
+            if frame
+            else b""
+        )
+
+    return EventStream(frames(), service.pacing, encode=encode, fail=fail, after=service.ready)
 
 
 async def search(request: Request) -> Response:
@@ -91,5 +99,6 @@ def _named(event: AnswerEvent) -> tuple[str, dict[str, Any]]:
                 "outcome": event.outcome,
                 "grounded": event.grounded,
                 "text": event.text,
+                "unsupported": event.unsupported,
             }
     assert_never(event)

@@ -10,8 +10,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from sagewire.core.errors import ModelError
-from sagewire.server.failures import describe
-from sagewire.stream import HEARTBEAT, to_json
+from sagewire.stream import HEARTBEAT
 
 LAST_FRAME_SECONDS = 1
 
@@ -32,12 +31,6 @@ class Pacing:
     send_deadline: float = 30
 
 
-def error_frame(error: Exception) -> bytes:
-    """The end of a stream of named events that has failed."""
-    _, code, message = describe(error)
-    return b"event: error\ndata: %b\n\n" % to_json({"message": message, "code": code})
-
-
 class EventStream(Response):
     """Each item of `frames` is one write, once `encode` has made bytes of it.
 
@@ -50,8 +43,8 @@ class EventStream(Response):
         frames: AsyncGenerator[Any, None],
         pacing: Pacing,
         *,
-        encode: Callable[[Any], bytes] = bytes,
-        fail: Callable[[Exception], Any] = error_frame,
+        encode: Callable[[Any], bytes],
+        fail: Callable[[Exception], Any],
         after: asyncio.Event | None = None,
     ) -> None:
         self.status_code, self.raw_headers, self.background = 200, list(_HEADERS), None

@@ -18,6 +18,7 @@ class Done(Tagged, frozen=True, tag="done"):
     outcome: Outcome | None = None
     grounded: bool | None = None
     citations: Sequence[Cited] | None = None
+    unsupported: Sequence[str] | None = None
     replay: Replay | None = None
 
 
