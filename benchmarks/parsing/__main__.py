@@ -95,8 +95,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         start = interference.CpuSeconds.now()
         click.echo(BENCHMARKS[name](quick) + "\n")
         shares[name] = interference.CpuSeconds.now().others_share_since(start)
-    hardware = report.conditions().partition("Versions:")[0]
-    click.echo(f"{hardware}Peers: {', '.join(sides.PEERS.versions)}.\n")
+    click.echo(report.conditions(sides.PEERS) + "\n")
     click.echo(interference.note(shares))
     if quick:
         click.echo("\nA quick run is too small for its figures to mean anything.")

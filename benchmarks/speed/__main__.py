@@ -7,6 +7,7 @@ import click
 
 from benchmarks import squad
 from benchmarks.speed import answering, ingestion, interference, report
+from benchmarks.speed.peers import LLAMAINDEX, PIPELINE
 from benchmarks.speed.workload import FULL, QUICK, WORK, Workload
 
 BENCHMARKS = {
@@ -34,7 +35,13 @@ def main(names: tuple[str, ...], quick: bool) -> None:
             comparisons += BENCHMARKS[name](work)
             shares[name] = interference.CpuSeconds.now().others_share_since(start)
     click.echo(
-        "\n\n".join([report.table(comparisons), report.conditions(), interference.note(shares)])
+        "\n\n".join(
+            [
+                report.table(comparisons),
+                report.conditions(LLAMAINDEX, PIPELINE),
+                interference.note(shares),
+            ]
+        )
     )
     if quick:
         click.echo("\nA quick run is too small for its figures to mean anything.")

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.speed.peers import LLAMAINDEX, PIPELINE
+from benchmarks.speed.peers import Peer
 
 COLUMNS = ("Measure", "Side", "Median", "Quartiles", "Runs", "Ratio", "Target", "Quality")
 
@@ -37,7 +37,7 @@ def table(comparisons: Sequence[Comparison]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def conditions() -> str:
+def conditions(*peers: Peer) -> str:
     cpu = Path("/proc/cpuinfo").read_text()
     named = re.search(r"model name\s*: (.*)", cpu)
     model = named[1] if named else platform.machine()
@@ -49,7 +49,7 @@ def conditions() -> str:
         f"Hardware: {len(os.sched_getaffinity(0))} cores of "
         f"{model} ({', '.join(features)}), {memory:.0f} GiB.\n\n"
         f"Versions: Python {platform.python_version()}, "
-        f"{', '.join([*ours, *LLAMAINDEX.versions, *PIPELINE.versions])}."
+        f"{', '.join([*ours, *(one for peer in peers for one in peer.versions)])}."
     )
 
 
