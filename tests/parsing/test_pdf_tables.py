@@ -120,3 +120,43 @@ def test_text_around_a_table_stays_outside_it():
     )
     pdf = Pdf().lines([before], y=130).rows([HEADER, *ROWS]).lines([after], y=212)
     assert pdf.blocks() == [before, piped(HEADER, *ROWS), after]
+
+
+ORDERS = [["Bolt", "7", "Acme"], ["Hex nut", "1,250", "Brown & Co"], ["Washer", "38", "Zenith"]] * 2
+
+
+def printed_sheet(rows):
+    """Figures to the right of their cells and words to the left, with next to no padding."""
+    pdf = Pdf()
+    pdf.c_margin = 1
+    for row in rows:
+        for cell in row:
+            pdf.cell(90, 13, cell, align="R" if cell[0].isdigit() else "L")
+        pdf.ln()
+    return pdf
+
+
+@pytest.mark.parametrize("header", [["Item", "Quantity", "Supplier"], []])
+def test_a_figure_is_parted_from_the_words_in_the_next_cell(header):
+    pdf = printed_sheet([header, *ORDERS])
+    assert pdf.blocks() == [piped(header or [""] * 3, *ORDERS)]
+
+
+@pytest.mark.parametrize(
+    "values", [["1 200", "200", "35 200", "900"], ["5 kg", "120 kg", "18 kg", "7 kg"]]
+)
+def test_words_that_line_up_inside_a_column_stay_together(values):
+    rows = [[f"Crate {name}", value, "4"] for name, value in zip("ABCD", values, strict=True)]
+    assert printed_sheet(rows).blocks() == [piped([""] * 3, *rows)]
+
+
+def test_a_sentence_across_the_columns_is_read_once():
+    sentence = "All of these prices were agreed with the growers at the meeting in May"
+    rows = [["Note", sentence], [*HEADER, "Stock"], *([*row, "9"] for row in ROWS)]
+    (text,) = Pdf().rows(rows).texts()
+    assert text.count(sentence) == 1
+
+
+def test_among_labels_in_lower_case_a_row_with_an_empty_cell_is_its_own():
+    rows = [["tea", "India", "low"], ["jam", "Kent", "high"], ["oats", "Fife", ""]]
+    assert Pdf().rows([HEADER, *rows]).blocks() == [piped(HEADER, *rows)]

@@ -6,9 +6,11 @@ from statistics import median
 
 from sagewire.parsing.pdf.lines import line_of
 from sagewire.parsing.pdf.model import Box, Cell, Line, Span, Table, bounds, overlap
+from sagewire.parsing.pdf.stops import parted_at_stops
 from sagewire.parsing.pdf.tables import has_figures, table_of
 
 _CURRENCIES = frozenset("$€£¥")
+_LONGEST_NAME = 60
 
 
 def with_tables(lines: Sequence[Line]) -> Iterator[list[Line] | Table]:
@@ -16,7 +18,7 @@ def with_tables(lines: Sequence[Line]) -> Iterator[list[Line] | Table]:
     start = done = 0
     while start < len(lines):
         end = _table_end(lines, start)
-        if found := _read(lines[start:end]):
+        if found := _read(parted_at_stops(lines[start:end])):
             yield list(lines[done:start])
             yield from found
             done = end
@@ -128,7 +130,7 @@ def _columns(rows: Sequence[Line]) -> list[Box]:
 
 
 def _placed(line: Line, columns: Sequence[Box]) -> list[list[Span]]:
-    """The line's spans by column. One that stretches over several stands in each."""
+    """The line's spans by column. One that stretches over several stands in each, if short."""
     row: list[list[Span]] = [[] for _ in columns]
     for span in line.spans:
         touched = [
@@ -138,6 +140,8 @@ def _placed(line: Line, columns: Sequence[Box]) -> list[list[Span]]:
             touched = [i for i, box in enumerate(columns) if box.right > span.right][:1]
         if touched[1:] and row[touched[0]]:
             del touched[0]
+        if len(span.text) > _LONGEST_NAME:
+            del touched[1:]
         for index in touched or [max(range(len(row)), key=lambda i: overlap(span, columns[i]))]:
             row[index].append(span)
     return row
@@ -146,9 +150,11 @@ def _placed(line: Line, columns: Sequence[Box]) -> list[list[Span]]:
 def _rows(lines: Sequence[Line], placed: Sequence[list[list[Span]]]) -> list[list[Cell]]:
     """The cells of each row, with the lines of a wrapped cell put back together."""
     rows: list[list[list[Span]]] = []
+    initials = [row[0][0].text[0] for row in placed if all(row)]
+    capitalised = 2 * sum(map(str.islower, initials)) <= len(initials)
     for index, (line, row) in enumerate(zip(lines, placed, strict=True)):
         close = index > 0 and line.top - lines[index - 1].bottom < line.style.size / 2
-        if close and _wraps(rows[-1], row):
+        if close and _wraps(rows[-1], row, capitalised=capitalised):
             rows[-1] = [above + below for above, below in zip(rows[-1], row, strict=True)]
         else:
             rows.append(row)
@@ -159,12 +165,14 @@ def _rows(lines: Sequence[Line], placed: Sequence[list[list[Span]]]) -> list[lis
     ]
 
 
-def _wraps(above: list[list[Span]], row: list[list[Span]]) -> bool:
+def _wraps(above: list[list[Span]], row: list[list[Span]], *, capitalised: bool) -> bool:
+    """A small first letter marks the rest of a label, unless that is how all the labels begin."""
     spans = [span for held in row for span in held]
+    runs_on = capitalised and bool(row[0]) and row[0][0].text[0].islower()
     if not any(above[1:]):
-        return bool(row[0]) and row[0][0].text[0].islower()
+        return runs_on
     under_text = all(upper for upper, held in zip(above, row, strict=True) if held)
     if has_figures([Cell(span.text) for span in spans]) or not under_text:
         return False
     fewer = sum(map(bool, row)) < sum(map(bool, above))
-    return fewer and (not row[0] or row[0][0].text[0].islower())
+    return fewer and (not row[0] or runs_on)

@@ -36,7 +36,7 @@ def spans_of(words: Iterable[Word]) -> list[Span]:
             runs[-1].append(word)
         else:
             runs.append([word])
-    return [_span(run) for run in runs]
+    return [span_of(run) for run in runs]
 
 
 def _adjoins(run: list[Word], word: Word) -> bool:
@@ -55,7 +55,7 @@ def _adjoins(run: list[Word], word: Word) -> bool:
     return level(last, word) and -size < word.left - last.right < reach
 
 
-def _span(words: list[Word]) -> Span:
+def span_of(words: list[Word]) -> Span:
     if len(words) == 1 and words[0].text.isalnum():
         (w,) = words
         return Span(w.text, w.left, w.top, w.right, w.bottom, w.style, w.order, words)
@@ -129,12 +129,12 @@ def line_of(spans: list[Span]) -> Line:
     spans = sorted(spans, key=lambda span: span.left)
     for index in reversed(range(1, len(spans))):
         if spans[index].text.startswith("…"):
-            spans[index - 1 : index + 1] = [_span(spans[index - 1].words + spans[index].words)]
+            spans[index - 1 : index + 1] = [span_of(spans[index - 1].words + spans[index].words)]
     marker = spans[0].text + " "
     if (spans[1:] and BULLET.fullmatch(marker)) or (
         len(spans) == 2 and NUMBERING.fullmatch(marker)
     ):
-        spans[:2] = [_span(spans[0].words + spans[1].words)]
+        spans[:2] = [span_of(spans[0].words + spans[1].words)]
     text = " ".join(span.text for span in spans)
     if RIGHT_TO_LEFT.search(text):
         text = " ".join(span.text for span in _in_reading_order(spans))
