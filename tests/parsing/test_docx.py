@@ -182,3 +182,13 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1 << 20)
     with pytest.raises(TooLarge, match="unpacks to 2 MiB"):
         parse("a.docx", word(" " * (2 << 20)))
+
+
+def test_a_small_file_of_too_many_tags_is_refused():
+    with pytest.raises(TooLarge, match="10,000,000 XML tags"):
+        parse("a.docx", word("<w:p/>" * 10_000_000))
+
+
+def test_nesting_past_the_limit_is_not_called_corruption():
+    with pytest.raises(TooLarge, match="nests too deeply"):
+        parse("a.docx", word("<w:sdt>" * 300 + p("Deep") + "</w:sdt>" * 300))

@@ -85,6 +85,9 @@ def test_cells_read_as_they_are_shown(write):
         (0, '_(* #,##0_);_(* \\(#,##0\\);_(* "-"??_);_(@_)', "-"),
         (-5, "0.0;[Red]0.0", "-5.0"),
         (5, ";;;", "5"),
+        (0.00004, "General", "0.00004"),
+        (-1e-9, "General", "-0.000000001"),
+        (1e-10, "General", "1E-10"),
         (12345, "0.00E+00", "1.23E+04"),
         (0.00099999, "0.0E+00", "1.0E-03"),
         (1.75, "# ?/?", "1 3/4"),
@@ -212,3 +215,25 @@ def test_a_cut_or_blank_workbook_is_refused_with_the_cause(write):
         parse("a.xls", content[: len(content) // 2])
     with pytest.raises(UnreadableDocument, match="No text"):
         parse("a.xls", write([]))
+
+
+def test_a_long_text_repeated_past_the_limit_is_refused():
+    cell = f'<t:table-cell t:number-columns-repeated="1000"><x:p>{"x" * 9999}</x:p></t:table-cell>'
+
+    with pytest.raises(TooLarge, match="characters"):
+        parse("a.ods", raw_ods(f'<t:table-row t:number-rows-repeated="9000">{cell}</t:table-row>'))
+
+
+def test_a_long_text_merged_past_the_limit_is_refused():
+    spans = 't:number-rows-spanned="9000" t:number-columns-spanned="2"'
+    first = f"<t:table-cell {spans}><x:p>{'x' * 99999}</x:p></t:table-cell>"
+    cells = '<t:table-cell t:number-columns-repeated="2"/><t:table-cell><x:p>1</x:p></t:table-cell>'
+    rest = f'<t:table-row t:number-rows-repeated="8999">{cells}</t:table-row>'
+
+    with pytest.raises(TooLarge, match="characters"):
+        parse("a.ods", raw_ods(f"<t:table-row>{first}</t:table-row>{rest}"))
+
+
+def test_binary_content_under_a_spreadsheets_name_is_called_corrupt():
+    with pytest.raises(UnreadableDocument, match="not a spreadsheet"):
+        parse("a.xlsx", bytes(range(256)) * 8)

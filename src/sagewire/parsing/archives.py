@@ -8,7 +8,7 @@ from sagewire.core.errors import TooLarge, UnreadableDocument, UnsupportedFormat
 from sagewire.core.limits import MAX_UNPACKED_BYTES, MIB
 
 # Office 97 files begin like this, and so does the wrapper around an encrypted newer one.
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
+COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 _ODF_MANIFEST = "META-INF/manifest.xml"
 _LOCKED = "The file is locked with a password. Save a copy without one."
@@ -16,12 +16,12 @@ _LOCKED = "The file is locked with a password. Save a copy without one."
 
 def checked_zip(content: bytes) -> zipfile.ZipFile:
     """Open `content`, unless it is corrupt, locked, or too large once unpacked."""
-    if content.startswith(_COMPOUND_FILE):
-        if _ENCRYPTED_PACKAGE in content:
-            raise UnreadableDocument(_LOCKED)
+    if is_old_office(content):
         raise UnsupportedFormat(
             "The file is in an old binary Office format. Save it as .docx, .pptx or .xlsx."
         )
+    if content.startswith(COMPOUND_FILE):
+        raise UnreadableDocument(_LOCKED)
     try:
         archive = zipfile.ZipFile(BytesIO(content))
     except zipfile.BadZipFile:
@@ -37,6 +37,10 @@ def checked_zip(content: bytes) -> zipfile.ZipFile:
     if _is_locked(archive):
         raise UnreadableDocument(_LOCKED)
     return archive
+
+
+def is_old_office(content: bytes) -> bool:
+    return content.startswith(COMPOUND_FILE) and _ENCRYPTED_PACKAGE not in content
 
 
 def unpacked(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -57,7 +57,7 @@ _FORMATS = (
         (".pptx", ".pptm", ".ppsx", ".ppt"),
         ("application/vnd.openxmlformats-officedocument.presentationml.presentation",),
     ),
-    _Format("ODT", "office.odt", (".odt",), ("application/vnd.oasis.opendocument.text",)),
+    _Format("ODT", "office.odt", (".odt", ".ott"), ("application/vnd.oasis.opendocument.text",)),
     _Format("email", "mail", (".eml",), ("message/rfc822",), takes_options=True),
     _Format(
         "CSV",

@@ -8,12 +8,11 @@ from sagewire.parsing.blocks import Cell
 from sagewire.parsing.markup import Outline, raised, struck
 from sagewire.parsing.numbering import Counter, Level, integer
 from sagewire.parsing.office.margins import add_margins
-from sagewire.parsing.package import Element, Package, words
+from sagewire.parsing.package import Element, Package, open_document, words
 from sagewire.parsing.reading import Reading
 
-_OFFICE, _TEXT, _TABLE, _STYLE, _DRAW, _FO = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "text", "table", "style", "drawing", "xsl-fo-compatible")
+_OFFICE, _TEXT, _TABLE, _STYLE, _DRAW, _FO = open_document(
+    "office", "text", "table", "style", "drawing", "xsl-fo-compatible"
 )
 _SKIPPED = {f"{_TEXT}{name}" for name in ("tracked-changes", "table-of-content", "number")}
 _SKIPPED |= {f"{_TEXT}ruby-text", f"{_TEXT}placeholder", f"{_OFFICE}forms"}

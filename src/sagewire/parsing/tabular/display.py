@@ -93,6 +93,9 @@ def show(value: float, code: str, *, from_1904: bool = False) -> str:
 def _general(value: float) -> str:
     """Every digit that was typed, but only ten of a quotient that goes on and on."""
     text = f"{value + 0.0:.15G}"
+    # Python turns to an exponent below 0.0001, and Excel only when eleven places are too few.
+    if "E-" in text and len(in_full := f"{Decimal(text):f}") <= 11 + (value < 0):
+        return in_full
     return f"{value:.10G}" if len(text) > 14 and abs(value) < 1e8 else text
 
 

@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 
-from sagewire.parsing.package import Element, Package, attribute
-from sagewire.parsing.tabular.parts import elements, local_name
+from sagewire.parsing.package import Element, Package, attribute, local_name, open_document
 from sagewire.parsing.tabular.sheet import Sheet, cell_name
 
-_OFFICE, _TABLE, _STYLE, _FO = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "table", "style", "xsl-fo-compatible")
-)
+_OFFICE, _TABLE, _STYLE, _FO = open_document("office", "table", "style", "xsl-fo-compatible")
 _VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
@@ -17,7 +13,7 @@ def sheets(package: Package) -> Iterator[Sheet]:
     sheet, number = Sheet(), 0
     bold: set[str | None] = set()
     hidden: set[str | None] = set()
-    for element in elements(package, "content.xml", "style", "table", "table-row", "shapes"):
+    for element in package.elements("content.xml", "style", "table", "table-row", "shapes"):
         match local_name(element):
             case "style":
                 if attribute(element, "{*}text-properties", f"{_FO}font-weight") == "bold":

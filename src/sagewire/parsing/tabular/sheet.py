@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from sagewire.core.errors import TooLarge
-from sagewire.core.limits import MAX_CELLS
+from sagewire.core.limits import MAX_CELLS, MAX_FILE_BYTES
 from sagewire.parsing.reading import one_line
 
 
@@ -47,7 +47,7 @@ class Sheet:
         self.uncalculated: list[str] = []
         self._rows: dict[int, Row] = {}
         self._merges: list[tuple[int, int, int, int]] = []
-        self._count = 0
+        self._count = self._characters = 0
 
     @property
     def is_blank(self) -> bool:
@@ -57,7 +57,7 @@ class Sheet:
         """Give a row its cells, of which those in the `bold` columns stand out."""
         filled = {column: line for column, text in cells.items() if (line := one_line(text))}
         if filled:
-            self._spend(len(filled))
+            self._spend(len(filled), sum(map(len, filled.values())))
             self._rows[row] = Row(row, filled, bold)
 
     def merge(self, top: int, left: int, bottom: int, right: int) -> None:
@@ -73,20 +73,29 @@ class Sheet:
                 f"A sheet may have at most {MAX_CELLS:,} filled cells. Split it into smaller files."
             )
 
-    def _spend(self, cells: int) -> None:
+    def _spend(self, cells: int, characters: int) -> None:
+        """Text is counted too, since a small file can repeat one long text in every cell."""
         self.check_room(cells)
         self._count += cells
+        self._characters += characters
+        if self._characters > MAX_FILE_BYTES:
+            raise TooLarge(
+                f"A sheet may have at most {MAX_FILE_BYTES:,} characters. "
+                "Split it into smaller files."
+            )
 
     def rows(self) -> list[Row]:
         """The rows that hold anything, in order, each with the merged cells that cover it."""
         numbers = sorted(self._rows)
+        width = max((len(row.cells) for row in self._rows.values()), default=0)
         while self._merges:
             top, left, bottom, right = self._merges.pop()
             if top not in self._rows or left not in self._rows[top].cells:
                 continue
             first = self._rows[top]
             covered = numbers[bisect_right(numbers, top) - 1 : bisect_right(numbers, bottom)]
-            self._spend(len(covered) - 1)
+            places = len(covered) * min(right - left + 1, width)
+            self._spend(len(covered) - 1, (places - 1) * len(first.cells[left]))
             for row in map(self._rows.__getitem__, covered):
                 row.cells[left] = first.cells[left]
                 if left in first.bold and row is not first:

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 
 from sagewire.core.errors import TooLarge, UnreadableDocument, UnsupportedFormat
 from sagewire.core.limits import MAX_PAGES
+from sagewire.parsing.archives import COMPOUND_FILE, is_old_office
 from sagewire.parsing.package import Package
-from sagewire.parsing.reading import Reading
+from sagewire.parsing.reading import NotText, Reading
 from sagewire.parsing.tabular import delimited, ods, xlsx
 from sagewire.parsing.tabular.layout import page_of
 from sagewire.parsing.tabular.sheet import Sheet
 
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _HTML_TABLE = re.compile(rb"<(?:table|html)\b", re.IGNORECASE)
 _NAMED_CELLS = 5
 
 
 def read(content: bytes) -> Reading:
     """Goes by the content, since many a program exports a web page or a CSV file as `.xls`."""
-    if not content.startswith((b"PK", _COMPOUND_FILE)):
+    if not content.startswith((b"PK", COMPOUND_FILE)):
         return _read_text(content)
     pages: list[str] = []
     warnings, locations = [], []
@@ -45,15 +45,14 @@ def _read_text(content: bytes) -> Reading:
         return html.read(content)
     try:
         return delimited.read(content)
-    except UnsupportedFormat:
+    except NotText:
         raise UnreadableDocument(
             "The file is corrupt, or is not a spreadsheet. Open it and save it again."
         ) from None
 
 
 def _sheets(content: bytes) -> Iterator[Sheet]:
-    is_locked_xlsx = "EncryptedPackage".encode("utf-16-le") in content
-    if content.startswith(_COMPOUND_FILE) and not is_locked_xlsx:
+    if is_old_office(content):
         from sagewire.parsing.tabular import xls
 
         return xls.sheets(content)

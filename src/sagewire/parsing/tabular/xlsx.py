@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from sagewire.core.errors import UnreadableDocument, UnsupportedFormat
 from sagewire.parsing.office.parts import Part
-from sagewire.parsing.package import Element, Package, attribute, words
+from sagewire.parsing.package import Element, Package, attribute, local_name, words
 from sagewire.parsing.tabular.dates import DAY_ZERO
 from sagewire.parsing.tabular.display import BUILT_IN, show
-from sagewire.parsing.tabular.parts import elements, local_name
 from sagewire.parsing.tabular.sheet import Sheet, cell_name
 
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -36,7 +35,7 @@ def sheets(package: Package) -> Iterator[Sheet]:
         sheet = Sheet(entry.get("name", ""), hidden=entry.get("state", "visible") != "visible")
         link = next((str(value) for key, value in entry.items() if key.endswith("}id")), "")
         if part := book.linked(link):
-            cells.fill(sheet, elements(package, part.name, "row", "mergeCell"))
+            cells.fill(sheet, package.elements(part.name, "row", "mergeCell"))
             _add_notes(sheet, part)
         elif link:
             raise UnreadableDocument(
@@ -53,7 +52,7 @@ class _Cells:
         self._strings = [
             _text(item)
             for part in book.related("sharedStrings")
-            for item in elements(book.package, part.name, "si")
+            for item in book.package.elements(part.name, "si")
         ]
         self._styles = {
             str(number): style
