@@ -23,6 +23,7 @@ CASES = {
         '{"teams": [{"name": "Ops", "staff": [{"n": 1}]}]}',
         "teams[Ops].name: Ops\n\nteams[Ops].staff\n\n| n |\n|---|\n| 1 |",
     ),
+    "terminal colours": ('{"level": "\\u001b[32mINFO\\u001b[0m"}', "level: INFO"),
     "paragraphs": ('{"text": "One\\ntwo.\\n\\nThree."}', "text: One two.\n\nThree."),
 }
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sagewire.core.errors import TooLarge
 from sagewire.core.limits import MAX_JSON_DEPTH
 from sagewire.parsing.plain import decode
-from sagewire.parsing.reading import Reading, one_line, prose, table
+from sagewire.parsing.reading import TERMINAL_COLOUR, Reading, one_line, prose, table
 from sagewire.parsing.source import code_blocks, refuse_lock_file
 
 # A cell holds a fact. Anything longer is prose, which is quoted by the sentence.
@@ -96,7 +96,9 @@ def _too_deep() -> TooLarge:
 
 
 def _page(values: list[Any]) -> str:
-    return "\n\n".join(filter(None, _blocks(values[0] if len(values) == 1 else values, "", 0)))
+    text = "\n\n".join(filter(None, _blocks(values[0] if len(values) == 1 else values, "", 0)))
+    # Logs hold colours as escapes, which become codes only once the strings are decoded.
+    return re.sub(TERMINAL_COLOUR, "", text)
 
 
 def _blocks(value: Any, path: str, depth: int) -> Iterator[str]:

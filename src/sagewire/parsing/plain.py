@@ -5,11 +5,11 @@ import re
 import chardet
 
 from sagewire.core.text import clean_text
-from sagewire.parsing.reading import NotText, Reading
+from sagewire.parsing.reading import TERMINAL_COLOUR, NotText, Reading
 
 # Offered DOS and mainframe code pages too, chardet takes some short Western text for those.
 _IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-_TERMINAL_COLOURS = re.compile(rb"\x1b\[[0-9;]*[mK]")
+_TERMINAL_COLOURS = re.compile(TERMINAL_COLOUR.encode())
 
 
 def read(content: bytes) -> Reading:

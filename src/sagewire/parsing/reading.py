@@ -9,6 +9,7 @@ from sagewire.core.errors import UnreadableDocument
 
 # The start of a line such as `Due date: 4 May`.
 LABELLED = re.compile(r"[^\W\d][\w.'’/#()-]*(?: [\w.'’/#()&-]+){0,3}(?:: |：)\S")
+TERMINAL_COLOUR = r"\x1b\[[0-9;]*[mK]"
 
 
 class NotText(UnreadableDocument):
