@@ -150,6 +150,25 @@ def test_words_that_line_up_inside_a_column_stay_together(values):
     assert printed_sheet(rows).blocks() == [piped([""] * 3, *rows)]
 
 
+def test_a_date_is_parted_from_the_words_in_the_next_cell():
+    rows = [[f"2024-03-1{day}", what, "40"] for day, what in enumerate(["Rent", "Taxi", "Coffee"])]
+    assert printed_sheet(rows).blocks() == [piped([""] * 3, *rows)]
+
+
+def test_thousands_stay_together_beside_a_hanging_bracket():
+    pdf, values = Pdf(), ["1 200", "(35 400)", "900", "2 750"]
+    for index, value in enumerate(values):
+        x = 300 - pdf.get_string_width(value.rstrip(")"))
+        pdf.rows([["Sales", value]], xs=(50, x), y=150 + 14 * index)
+    assert pdf.blocks() == [piped(["", ""], *(["Sales", value] for value in values))]
+
+
+def test_a_name_under_a_note_still_heads_the_figures_to_its_right():
+    (text,) = printed_sheet([["Made by", "Ana"], ["Item", "Qty", "Supplier"], *ORDERS]).texts()
+    assert "| Item | Qty | Supplier |" in text
+    assert "| Bolt | 7 | Acme |" in text
+
+
 def test_a_sentence_across_the_columns_is_read_once():
     sentence = "All of these prices were agreed with the growers at the meeting in May"
     rows = [["Note", sentence], [*HEADER, "Stock"], *([*row, "9"] for row in ROWS)]

@@ -11,6 +11,7 @@ from sagewire.parsing.pdf.tables import has_figures, table_of
 
 _CURRENCIES = frozenset("$€£¥")
 _LONGEST_NAME = 60
+_LOWEST_NAME = 2
 
 
 def with_tables(lines: Sequence[Line]) -> Iterator[list[Line] | Table]:
@@ -117,14 +118,15 @@ def _columns(rows: Sequence[Line]) -> list[Box]:
             elif len(touched) == 1:
                 columns[touched[0]] = bounds([columns[touched[0]], span])
     columns.sort()
-    # A centred name need not touch the figures under it.
+    # A name need not touch the figures under it, and may itself stand under a note or two.
     for index in reversed(range(len(columns) - 1)):
         pair = columns[index : index + 2]
         users = [
             {i for i, row in enumerate(rows) if any(overlap(s, box) > 0 for s in row.spans)}
             for box in pair
         ]
-        if {0} in users and not users[0] & users[1]:
+        name, body = sorted(users, key=lambda used: max(used, default=0))
+        if name and max(name) < min([*body, _LOWEST_NAME + 1]):
             columns[index : index + 2] = [bounds(pair)]
     return columns
 

@@ -4,6 +4,7 @@ A spreadsheet sets figures to the right of their cells and words to the left, so
 touches the name in the next column. Only the alignment from row to row shows the edge.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ _SLACK = 0.2
 # A subscript starts a word of its own, but touches the one before.
 _LEAST_GAP = 0.8
 _FEWEST_ROWS = 3
+_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{2,4}")
 
 
 class _Start(NamedTuple):
@@ -69,15 +71,19 @@ def _aligned(rows: Sequence[Line]) -> list[list[_Start]]:
 def _is_stop(starts: Sequence[_Start], rows: int) -> bool:
     if len(starts) < max(_FEWEST_ROWS, 0.8 * rows):
         return False
-    # Cells that are set to the right, such as `1 200` over `200`, also have words in line.
+    # Cells that are set to the right, such as `not paid` over `paid`, also have words in line.
     if max(start.end for start in starts) - min(start.end for start in starts) < _SLACK:
         return False
-    if any(not start.before for start in starts):
+    joints = [(start.before.text, start.word.text) for start in starts if start.before]
+    figures = [(before, word) for before, word in joints if is_figure(before)]
+    if any(is_figure(word) for _, word in figures):  # The thousands of `1 200`.
+        return False
+    if len(joints) < len(starts):
         return True
-    # With no row to show the gap, it takes figures of several widths that all end there.
-    figures = [s.before for s in starts if s.before and is_figure(s.before.text)]
-    named = not any(is_figure(start.word.text) for start in starts)
-    return named and len(figures) >= len(starts) - 1 and len({len(f.text) for f in figures}) > 1
+    # With no row to show the gap, it takes dates, or figures of several widths, that end there.
+    widths = {len(before) for before, _ in figures}
+    dated = all(_DATE.fullmatch(before) for before, _ in figures)
+    return len(figures) >= len(starts) - 1 and (dated or len(widths) > 1)
 
 
 def _parts(span: Span, cuts: set[int]) -> list[Span]:
