@@ -16,7 +16,10 @@ Reader = Callable[[str], list[str]]
 def sagewire(scans: str, passwords: list[str]) -> Reader:
     from sagewire.core.documents import RawSource
     from sagewire.parsing import FileParser
+    from sagewire.parsing.worker import collect_less_often
 
+    # As in the worker processes, which do the parsing of every sync.
+    collect_less_often()
     parser = FileParser(scans=scans, passwords=passwords)
     return lambda path: [x.text for x in parser.parse(RawSource(Path(path).name, path=path)).pages]
 

@@ -5,6 +5,7 @@ pages and warnings, or by the error.
 """
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -24,7 +25,17 @@ READY = b"sagewire worker ready\n"
 _PR_SET_PDEATHSIG = 1
 
 
+def collect_less_often() -> None:
+    """A full collection walks all that has been read so far, which slows a long file most.
+
+    The setting holds for the whole process, so it is made only in one of our own.
+    """
+    young, middle, _ = gc.get_threshold()
+    gc.set_threshold(young, middle, 200)
+
+
 def main() -> None:
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
         # The end of the input says the same, but goes unseen while a library holds the GIL.
