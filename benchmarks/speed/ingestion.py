@@ -7,13 +7,17 @@ from benchmarks.speed.processes import Command, library
 from benchmarks.speed.report import Comparison, Result
 from benchmarks.speed.workload import Workload
 
-TARGETS = {"sagewire": None, "LlamaIndex + fastembed": 2}
+WITH_OCR = "sagewire with the ocr extra"
+TARGETS = {"sagewire": None, "LlamaIndex + fastembed": 2, WITH_OCR: None}
 
 
 def ingest(work: Workload) -> list[Comparison]:
     def command(side: str, action: str, attempt: int, *folders: Path) -> Command:
         if side == "sagewire":
             return library(action, work.root / f"ingest-{attempt}.db", *folders)
+        if side == WITH_OCR:
+            action = action.replace("ingest", "ingest-ocr")
+            return library(action, work.root / f"ingest-ocr-{attempt}.db", *folders)
         return LLAMAINDEX.command("llamaindex", action, work.root / f"ingest-{attempt}", *folders)
 
     whole: dict[str, list[float]] = {side: [] for side in TARGETS}

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sagewire.core.documents import Document, RawSource
-from sagewire.core.errors import UnreadableDocument, UnsupportedFormat
+from sagewire.core.errors import TooLarge, UnreadableDocument, UnsupportedFormat
 from sagewire.parsing import FileParser
 from tests.parsing.files import Pdf, parse, text_of
 
@@ -101,3 +101,9 @@ print(*heavy & set(sys.modules))
 def test_a_name_can_say_what_a_suffix_does_not():
     assert text_of("Apache-2.0", b"Licensed.") == "Licensed."
     assert text_of("Makefile", b"# Build\nall:\n\tcc a.c").startswith("```")
+
+
+def test_markdown_nested_past_the_limit_is_refused_rather_than_dropped():
+    assert "Deep." in text_of("a.md", b"> " * 50 + b"Deep.")
+    with pytest.raises(TooLarge, match="100 levels"):
+        parse("a.md", b"Shallow.\n\n" + b"> " * 200 + b"Deep.")

@@ -7,7 +7,7 @@ import pytest
 from sagewire.core.documents import RawSource
 from sagewire.core.segments import Kind, named_cells, segment
 from sagewire.parsing import FileParser
-from tests.outside import SHARED, needs_shared
+from tests.outside import SHARED, needs_ocr, needs_shared
 
 pytestmark = needs_shared
 
@@ -26,7 +26,10 @@ def letters(text):
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
-@pytest.mark.parametrize("label", LABELS, ids=lambda label: label["file"])
+@pytest.mark.parametrize(
+    "label",
+    [pytest.param(x, id=x["file"], marks=[needs_ocr] if "needs_ocr" in x else []) for x in LABELS],
+)
 def test_a_labelled_phrase_is_on_its_page(label):
     text = pages_of(label["file"])[(label["page"] or 1) - 1].text
     if 'identi"ed' in text:

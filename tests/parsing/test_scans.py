@@ -14,8 +14,10 @@ from PIL import Image, ImageDraw, ImageFont
 from sagewire.core.documents import RawSource
 from sagewire.core.errors import TooLarge, UnreadableDocument, UnsupportedFormat
 from sagewire.parsing import FileParser
-from tests.outside import SHARED, needs_shared
+from tests.outside import SHARED, needs_ocr, needs_shared
 from tests.parsing.files import Pdf, mapped, raw_pdf
+
+pytestmark = needs_ocr
 
 SENTENCE = "Staff get 25 days of leave."
 REMEDY = r"OCR.*sagewire\[ocr\].*--vision"

@@ -1,4 +1,7 @@
-"""sagewire on its defaults: `ingest STORE WARM_UP FOLDER`, `search STORE` or `answer STORE`."""
+"""sagewire on its defaults: `ingest STORE WARM_UP FOLDER`, `search STORE` or `answer STORE`.
+
+OCR is off, as in a plain install, except for `ingest-ocr`.
+"""
 
 import asyncio
 import sys
@@ -36,8 +39,8 @@ async def answer(sage: RagSage) -> None:
 
 
 async def main(command: str, store: str, *arguments: str) -> None:
-    async with RagSage.open(store) as sage:
-        await {"ingest": ingest, "search": search, "answer": answer}[command](sage, *arguments)
+    async with RagSage.open(store, ocr=command == "ingest-ocr") as sage:
+        await {"search": search, "answer": answer}.get(command, ingest)(sage, *arguments)
 
 
 if __name__ == "__main__":

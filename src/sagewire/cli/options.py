@@ -69,6 +69,12 @@ model_options = together(
         help="Of the local models.",
     ),
     option("--contextualize", is_flag=True, help="Have the model describe each new chunk."),
+    click.option(
+        "--ocr/--no-ocr",
+        default=True,
+        envvar="SAGEWIRE_OCR",
+        help="Use the ocr extra if it is there.",
+    ),
     option("--vision", is_flag=True, help="Have the model read scans, instead of OCR."),
     password_option,
 )

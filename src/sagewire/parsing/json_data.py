@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from sagewire.core.errors import TooLarge
-from sagewire.core.limits import MAX_JSON_DEPTH
+from sagewire.core.limits import MAX_DEPTH
 from sagewire.parsing.plain import decode
 from sagewire.parsing.reading import TERMINAL_COLOUR, Reading, one_line, prose, table
 from sagewire.parsing.source import code_blocks, refuse_lock_file
@@ -92,7 +92,7 @@ def _by_line(text: str) -> Reading | None:
 
 
 def _too_deep() -> TooLarge:
-    return TooLarge(f"JSON may be nested at most {MAX_JSON_DEPTH} levels deep. Flatten it.")
+    return TooLarge(f"JSON may be nested at most {MAX_DEPTH} levels deep. Flatten it.")
 
 
 def _page(values: list[Any]) -> str:
@@ -102,7 +102,7 @@ def _page(values: list[Any]) -> str:
 
 
 def _blocks(value: Any, path: str, depth: int) -> Iterator[str]:
-    if depth > MAX_JSON_DEPTH:
+    if depth > MAX_DEPTH:
         raise _too_deep()
     if (text := _flat(value)) is not None:
         first, *rest = list(filter(None, map(one_line, re.split(r"\n\s*\n", text)))) or ['""']

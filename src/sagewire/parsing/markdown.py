@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
+from sagewire.core.errors import TooLarge
+from sagewire.core.limits import MAX_DEPTH
 from sagewire.parsing.blocks import Block, Role
 from sagewire.parsing.elements import Elements
 from sagewire.parsing.markup import Outline
@@ -17,7 +19,7 @@ from sagewire.parsing.plain import decode
 from sagewire.parsing.reading import LABELLED, Reading, one_line
 
 _PARSER = (
-    MarkdownIt("commonmark", {"maxNesting": 100})
+    MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH})
     .enable(["table", "strikethrough"])
     .use(footnote_plugin, inline=False, move_to_end=False)
 )
@@ -33,6 +35,8 @@ def read(content: bytes) -> Reading:
     outline = Outline()
     page = _Page(outline, body)
     for token in _PARSER.parse(body):
+        if token.level >= MAX_DEPTH - 1:  # markdown-it drops whatever lies deeper.
+            raise TooLarge(f"Markdown may be nested at most {MAX_DEPTH} levels deep. Flatten it.")
         _feed(page, token)
     page.finish()
     blocks = outline.blocks

@@ -10,12 +10,12 @@ from urllib.parse import unquote
 from lxml import etree
 
 from sagewire.core.errors import SagewireError, TooLarge, UnreadableDocument
+from sagewire.core.limits import MAX_TAGS
 from sagewire.parsing.archives import checked_zip, unpacked
 
 Element = etree._Element
 
 # A tree takes over a hundred bytes for each tag, and a thousand pages of Word have about a million.
-MAX_TAGS = 10_000_000
 _PLAINLY: dict[str, Any] = {
     "resolve_entities": False,
     "no_network": True,

@@ -64,7 +64,11 @@ class RagSage:
         )
         parser = FileParser(
             passwords=settings.get("passwords", ()),
-            scans="image" if settings.get("vision") else "ocr",
+            scans="image"
+            if settings.get("vision")
+            else "ocr"
+            if settings.get("ocr", True)
+            else "none",
             parsers=settings.get("parsers", {}),
         )
         self._parser = ParserPool(parser, workers=min(CORES, FILES_AT_ONCE))

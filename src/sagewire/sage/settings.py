@@ -23,6 +23,7 @@ class Settings(TypedDict, total=False):
     checker: str | ports.SupportChecker | None
     precision: Precision
     contextualize: bool
+    ocr: bool
     vision: bool
     passwords: Sequence[str]
     parsers: Mapping[str, ports.DocumentParser]
