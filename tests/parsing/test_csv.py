@@ -3,7 +3,7 @@ import re
 from io import StringIO
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sagewire.core.errors import UnreadableDocument
@@ -132,6 +132,7 @@ def test_bare_separators_are_no_text():
     ),
     st.sampled_from(",;\t"),
 )
+@example([(";\n;", 0)], ",")
 def test_whatever_a_writer_quotes_comes_back(records, separator):
     file = StringIO()
     rows = [(f"x{text}x", number, 1) for text, number in records]

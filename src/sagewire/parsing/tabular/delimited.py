@@ -16,6 +16,7 @@ from sagewire.parsing.tabular.sheet import Sheet
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARS = 32_000
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\t;|,\n ])"(?:[^"]|"")*+"(?![^\t;|,\n])')
 _ONE_COLUMN_OF_DECIMALS = re.compile(r"[^,;|\t\n]+(?:\n+-?\d+,\d+)+,?\s*")
 
 # The module's own limit, 128 KiB, is less than a cell that holds a whole article.
@@ -41,8 +42,10 @@ def read(content: bytes) -> Reading:
 def _separator(sample: str) -> str:
     """The one that divides the most lines, and most evenly. `csv.Sniffer` trips on title rows."""
 
+    lines = _QUOTED_CELL.sub("", sample).split("\n")
+
     def score(separator: str) -> int:
-        widths = Counter(len(cells) for cells in _records(sample, separator, []) if len(cells) > 1)
+        widths = Counter(line.count(separator) for line in lines if separator in line)
         return widths.total() + max(widths.values(), default=0)
 
     return "\t" if _ONE_COLUMN_OF_DECIMALS.fullmatch(sample) else max(_SEPARATORS, key=score)
