@@ -1,6 +1,5 @@
 """`ask` and `search`."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import asdict
@@ -46,7 +45,8 @@ async def ask(settings: Settings, question: str, paths: Sequence[str], as_json: 
     """
     question, scope = checked_question(question), settings.scope(existing(paths))
     async with settings.open() as sage:
-        await asyncio.gather(_prepare(sage, scope, settings), sage.models.load())
+        await sage.models.load()
+        await _prepare(sage, scope, settings)
         stream = sage.stream(question, scope)
         if not as_json:
             return await _show_answer(stream)

@@ -117,7 +117,8 @@ async def _keep_in_sync(service: "Service", settings: Settings) -> None:
         status.finish(report)
 
     async with changes(roots, ignore=Path(settings.db)) as changed:
-        await asyncio.gather(sync_once(), sage.models.load())
+        await sage.models.load()
+        await sync_once()
         service.ready.set()
         note(f"Ready, with {counted(len(await sage.documents(service.scope)), 'document')}.")
         while await changed.wait():
