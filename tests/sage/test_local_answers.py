@@ -160,3 +160,15 @@ async def test_several_copies_of_a_passage_are_no_reason_to_decline(sage):
     for number in range(3):
         await sage.ingest(RawSource("a.txt", f"{text}\n\nCopy {number}.".encode()), Scope("copies"))
     assert text in (await checked(sage, "How do you erase a wrong note?", Scope("copies"))).text
+
+
+@pytest.mark.parametrize(
+    ("table", "question", "cell"),
+    [
+        ("品名,価格\n緑茶,300\n紅茶,450", "紅茶の価格はいくらですか？", "450"),
+        ("Ware,Preis\nTee,3\nKaffee,4", "Wie hoch ist der Preis für Kaffee?", "4"),
+    ],
+)
+async def test_a_question_in_another_language_finds_its_row(sage, table, question, cell):
+    await sage.ingest(RawSource("prices.csv", table.encode()), Scope(table))
+    assert (await checked(sage, question, Scope(table))).text.endswith(f": {cell} [1]")

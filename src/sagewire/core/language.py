@@ -1,5 +1,7 @@
 """Whether a question is in English, the one language that the default models can judge."""
 
+import re
+
 from sagewire.core.terms import FUNCTION_WORDS, key_terms, terms, words
 
 # The commonest short words of German, Dutch, French, Spanish, Portuguese and Italian.
@@ -20,6 +22,8 @@ _SHARED_WORDS = (
     "a al also am an as con den die do era hat in man me no pour so son van war was will"
 )
 _EITHER = frozenset(_SHARED_WORDS.split())
+# Japanese writes its particles, endings and question words in this script.
+_HIRAGANA = re.compile("[ぁ-ゖ]")
 _LAST_LATIN = "\u024f"
 
 
@@ -44,4 +48,4 @@ def content_terms(question: str) -> list[str]:
     found = key_terms(question)
     if is_english(question):
         return found
-    return [term for term in found if term not in _FOREIGN_TERMS] or found
+    return [t for t in found if t not in _FOREIGN_TERMS and not _HIRAGANA.search(t)] or found
