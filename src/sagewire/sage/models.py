@@ -3,7 +3,6 @@
 import asyncio
 from typing import Any, TypeVar
 
-from sagewire import providers
 from sagewire.core import ports
 from sagewire.core.errors import InvalidInput
 from sagewire.inference import (
@@ -81,14 +80,18 @@ class Models:
         if not isinstance(setting, str):
             return setting
         if setting != LOCAL:
-            return self._keep(providers.provider_for(setting, base_url=url))
+            from sagewire.providers import provider_for
+
+            return self._keep(provider_for(setting, base_url=url))
         if url:
             raise InvalidInput("A base URL needs a hosted model, such as openai:NAME.")
         return None
 
     def _retrieval_model(self, kind: type[LocalModel], setting: object, url: str | None) -> Any:
         if isinstance(setting, str) and _is_hosted(setting):
-            hosted = providers.embedder_for if kind is LocalEmbedder else providers.reranker_for
+            from sagewire.providers import embedder_for, reranker_for
+
+            hosted = embedder_for if kind is LocalEmbedder else reranker_for
             return self._keep(hosted(setting, base_url=url))
         if url:
             raise InvalidInput(f"A URL for the {kind.task} needs a hosted one, as SERVICE:NAME.")
