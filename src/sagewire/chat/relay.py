@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
 from sagewire.chat.reply import Reply
-from sagewire.core.errors import ModelUnavailable, StoreError
+from sagewire.core.errors import UNAVAILABLE_MESSAGE, ModelUnavailable, StoreError
 from sagewire.stream import Error, Guard, StreamEvent
 
 log = logging.getLogger("sagewire.chat")
@@ -13,8 +13,6 @@ log = logging.getLogger("sagewire.chat")
 Batches = AsyncGenerator[Sequence[StreamEvent], None]
 Script = AsyncGenerator[Sequence[StreamEvent] | Reply, None]
 """Yields events to send, or a reply to read to its end. It may raise, and is closed at `done`."""
-
-_UNAVAILABLE = "The store or a model is unavailable. The server's log says why."
 
 
 async def relay(script: Script, guard: Guard) -> Batches:
@@ -39,9 +37,8 @@ async def relay(script: Script, guard: Guard) -> Batches:
                 if guard.finished:
                     return
     except (StoreError, ModelUnavailable) as error:
-        # These name the server's files and settings.
         log.error("%s", error)
-        yield guard.feed([Error(_UNAVAILABLE, "unavailable")])
+        yield guard.feed([Error(UNAVAILABLE_MESSAGE, "unavailable")])
     except Exception as error:
         yield guard.fail(error)
     else:

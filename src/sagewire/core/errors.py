@@ -12,6 +12,9 @@ SagewireError
 └── ModelError
 """
 
+# For remote clients, in place of a message that names the server's files and settings.
+UNAVAILABLE_MESSAGE = "The store or a model is unavailable. The server's log says why."
+
 
 class SagewireError(Exception):
     """The root of the tree."""

@@ -11,13 +11,19 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\xad\ufeff\ufffe\uffff]")
 
 
+def mend(text: str) -> str:
+    """Join surrogate pairs, and replace each lone surrogate with U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
 def clean_text(text: str) -> str:
     """Return `text` with LF line ends, and without control codes or unpaired surrogates.
 
     A control code becomes a space, so that the words on either side of a NUL stay two words.
     """
-    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = mend(text).replace("\r\n", "\n").replace("\r", "\n")
     return _CONTROLS.sub(" ", _INVISIBLE.sub("", text))
 
 

@@ -23,50 +23,42 @@ class _Format:
     With `takes_options`, the function is `read(content: bytes, options: Options) -> Reading`.
     """
 
-    label: str
     module: str
     suffixes: tuple[str, ...]
     media_types: tuple[str, ...]
     takes_options: bool = False
 
 
-_PLAIN = _Format("plain text", "plain", (".txt", ".text", ".rst", ".log"), ("text/plain",))
+_PLAIN = _Format("plain", (".txt", ".text", ".rst", ".log"), ("text/plain",))
 _FORMATS = (
-    _Format("PDF", "pdf", (".pdf",), ("application/pdf",), takes_options=True),
-    _Format("Markdown", "markdown", (".md", ".markdown"), ("text/markdown", "text/x-markdown")),
+    _Format("pdf", (".pdf",), ("application/pdf",), takes_options=True),
+    _Format("markdown", (".md", ".markdown"), ("text/markdown", "text/x-markdown")),
     _Format(
-        "image",
         "image",
         (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"),
         ("image/png", "image/jpeg", "image/tiff", "image/webp", "image/bmp"),
         takes_options=True,
     ),
+    _Format("web.html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml")),
+    _Format("web.epub", (".epub",), ("application/epub+zip",)),
     _Format(
-        "HTML", "web.html", (".html", ".htm", ".xhtml"), ("text/html", "application/xhtml+xml")
-    ),
-    _Format("EPUB", "web.epub", (".epub",), ("application/epub+zip",)),
-    _Format(
-        "Word",
         "office.docx",
         (".docx", ".docm", ".dotx", ".doc"),
         ("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
     ),
     _Format(
-        "PowerPoint",
         "office.pptx",
         (".pptx", ".pptm", ".ppsx", ".ppt"),
         ("application/vnd.openxmlformats-officedocument.presentationml.presentation",),
     ),
-    _Format("ODT", "office.odt", (".odt", ".ott"), ("application/vnd.oasis.opendocument.text",)),
-    _Format("email", "mail", (".eml",), ("message/rfc822",), takes_options=True),
+    _Format("office.odt", (".odt", ".ott"), ("application/vnd.oasis.opendocument.text",)),
+    _Format("mail", (".eml",), ("message/rfc822",), takes_options=True),
     _Format(
-        "CSV",
         "tabular.delimited",
         (".csv", ".tsv", ".tab", ".psv"),
         ("text/csv", "text/tab-separated-values"),
     ),
     _Format(
-        "spreadsheets",
         "tabular.workbook",
         (".xlsx", ".xlsm", ".xltx", ".xls", ".ods", ".ots"),
         (
@@ -76,13 +68,11 @@ _FORMATS = (
         ),
     ),
     _Format(
-        "JSON",
         "json_data",
         (".json", ".jsonc", ".jsonl", ".ndjson"),
         ("application/json", "application/jsonl", "application/x-ndjson"),
     ),
     _Format(
-        "source code",
         "source",
         (
             *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte"),

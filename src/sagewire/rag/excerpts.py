@@ -120,6 +120,11 @@ class Passage:
         ]
 
 
+def with_full_stop(part: str) -> str:
+    """A full stop keeps a model from running one row or line into the next."""
+    return f"{part}." if part[-1].isalnum() else part
+
+
 def _spelled(row: str, columns: str, question: str) -> str:
     """`Name: Tea; Price: 3`. A wide row keeps its label and the cells that were asked about."""
     cells = [f"{name}: {cell}" if name else cell for name, cell in named_cells(row, columns)]
@@ -147,6 +152,7 @@ def _as_prose(text: str) -> str:
 
 def _fenced(code: str) -> str:
     """Close a fence that the chunk's end left open, which would swallow the marker."""
-    fence = code.lstrip()[: len(code.lstrip()) - len(code.lstrip().lstrip("`~"))]
+    opening = code.lstrip()
+    fence = opening.removesuffix(opening.lstrip("`~"))
     closed = "\n" in code and code.rpartition("\n")[2].strip().startswith(fence)
     return code if closed else f"{code}\n{fence}"

@@ -11,7 +11,7 @@ from sagewire.core.overlap import best, overlaps
 from sagewire.core.ports import Judge, Reader
 from sagewire.core.segments import Kind
 from sagewire.rag.evidence import Candidate, likeliest, logit
-from sagewire.rag.excerpts import Passage
+from sagewire.rag.excerpts import Passage, with_full_stop
 from sagewire.rag.fragments import word_by_word
 from sagewire.rag.questions import codes_in, spelling
 
@@ -71,9 +71,7 @@ class ExtractiveAnswerer:
         )
 
     async def _read(self, question: str, source: Sequence[Candidate]) -> list[Candidate]:
-        # A full stop keeps the reader from running one row or line into the next.
-        parts = [one.passage.parts[one.part] for one in source]
-        parts = [part + "." * part[-1].isalnum() for part in parts]
+        parts = [with_full_stop(one.passage.parts[one.part]) for one in source]
         # Shown a caption twice, it might find the answer in the copy that is only context.
         passage = source[0].passage
         above = [one for one in passage.chunk.place.split(" > ") if one not in passage.parts]

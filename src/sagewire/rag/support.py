@@ -12,7 +12,7 @@ from sagewire.core.overlap import overlaps
 from sagewire.core.ports import Entailment
 from sagewire.core.segments import Kind
 from sagewire.core.terms import terms
-from sagewire.rag.excerpts import Passage
+from sagewire.rag.excerpts import Passage, with_full_stop
 from sagewire.rag.figures import in_figures_of, misplaces_a_figure
 from sagewire.rag.questions import codes_in, mentions, names_in
 
@@ -67,7 +67,7 @@ def _premises(claim: str, chunks: Sequence[Chunk]) -> Iterator[_Premise]:
         parts = [passages[n].parts[part] for n, part in choice]
         if passages[choice[0][0]].segments[choice[0][1]].kind is Kind.ITEM and lead_in:
             parts.insert(0, lead_in)
-        text = " ".join(part + "." * part[-1].isalnum() for part in parts)
+        text = " ".join(map(with_full_stop, parts))
         whole = f"{place}. {lead_in} {text}"
         restated = in_figures_of(claim, whole)
         overstates = _WITHOUT_LIMIT.search(claim) and not _WITHOUT_LIMIT.search(whole)

@@ -131,13 +131,14 @@ class FolderSync:
             await self.notes.set_problem(file.path, str(error), skipped, wanted.stamp)
             return
         await self.notes.set_problem(file.path, "", False, "")
-        same = replace(wanted, document_id=result.document.id, stamp=known.stamp if known else "")
-        unchanged = result.deduplicated and known == same
-        report = self.report
-        (report.unchanged if unchanged else report.changed if known else report.added).append(
-            same.name
-        )
-        report.warnings.extend(Problem(same.name, warning) for warning in result.warnings)
+        stored = replace(wanted, document_id=result.document.id)
+        if known is None:
+            self.report.added.append(stored.name)
+        elif result.deduplicated and known == replace(stored, stamp=known.stamp):
+            self.report.unchanged.append(stored.name)
+        else:
+            self.report.changed.append(stored.name)
+        self.report.warnings.extend(Problem(stored.name, one) for one in result.warnings)
 
     def _tell(self, file: File, reason: str, *, skipped: bool) -> None:
         """A file that was asked for by name is never merely skipped."""

@@ -5,7 +5,7 @@ import os
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from sagewire.core.answers import Answer, AnswerEvent, QueryOptions, Turn, checked_question
 from sagewire.core.documents import (
@@ -64,11 +64,7 @@ class RagSage:
         )
         parser = FileParser(
             passwords=settings.get("passwords", ()),
-            scans="image"
-            if settings.get("vision")
-            else "ocr"
-            if settings.get("ocr", True)
-            else "none",
+            scans=_scans(settings),
             parsers=settings.get("parsers", {}),
         )
         self._parser = ParserPool(parser, workers=min(CORES, FILES_AT_ONCE))
@@ -222,3 +218,9 @@ class RagSage:
         if not self._embedder_checked:
             await self.store.use_embedder(*await self.models.embedder_identity())
             self._embedder_checked = True
+
+
+def _scans(settings: Settings) -> Literal["image", "ocr", "none"]:
+    if settings.get("vision"):
+        return "image"
+    return "ocr" if settings.get("ocr", True) else "none"

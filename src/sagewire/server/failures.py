@@ -34,7 +34,7 @@ def describe(error: Exception) -> tuple[int, str, str]:
         return 502, error.code, str(error)
     if isinstance(error, errors.SagewireError):
         logger.error("%s", error)
-        return 503, "unavailable", "The store or a model is unavailable. The server's log says why."
+        return 503, "unavailable", errors.UNAVAILABLE_MESSAGE
     logger.error("A request failed", exc_info=error)
     return 500, "internal", "The server failed. Its log says why."
 

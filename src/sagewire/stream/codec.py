@@ -9,17 +9,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from sagewire.core.text import mend
+
 T = TypeVar("T")
 
 _ANY = msgspec.json.Decoder()
 _encode = msgspec.json.Encoder().encode
-
-
-def mend(text: str) -> str:
-    """Join surrogate pairs, and replace each lone surrogate with U+FFFD."""
-    if text.isascii():
-        return text
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def to_json(value: object, *, mended: bool = False) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from sagewire.stream.codec import mend
+from sagewire.core.text import mend
 from sagewire.stream.events import (
     ArtifactDelta,
     ArtifactDone,
